@@ -1,0 +1,88 @@
+"""Dice as designers write them, with the chance of each total."""
+
+import re
+from dataclasses import dataclass, field
+from functools import lru_cache
+from itertools import accumulate
+from typing import Self
+
+import icepool
+from pydantic_core import core_schema
+
+MOST_DICE = 100
+MOST_TOTALS = 1000
+LARGEST_MODIFIER = 1000
+
+_TERM = re.compile(r"\s*([+-])\s*(?:([0-9]{0,9})d([0-9]{1,9}|%)|([0-9]{1,9}))\s*")
+_HOW = 'Write dice like "d6", "2d8" or "d6+d4-1".'
+
+
+@dataclass(frozen=True)
+class Die:
+    """One roll: any sum of dice and numbers."""
+
+    text: str
+    totals: tuple[int, ...] = field(repr=False)
+    chances: tuple[float, ...] = field(repr=False)
+    at_most: tuple[float, ...] = field(repr=False)  # the running sum of the chances
+
+    @classmethod
+    def parse(cls, text: object) -> Self:
+        if isinstance(text, cls):
+            return text
+        if not isinstance(text, str):
+            raise ValueError(f"{text!r} is not a die. {_HOW}")
+        distribution = _distribution(text)
+        ways, all_ways = distribution.quantities(), distribution.denominator()
+        return cls(
+            text="".join(text.lower().split()),
+            totals=tuple(distribution.outcomes()),
+            chances=tuple(count / all_ways for count in ways),
+            at_most=tuple(count / all_ways for count in accumulate(ways)),
+        )
+
+    @classmethod
+    def __get_pydantic_core_schema__(cls, *_: object) -> core_schema.CoreSchema:
+        as_text = core_schema.plain_serializer_function_ser_schema(lambda die: die.text)
+        return core_schema.no_info_plain_validator_function(cls.parse, serialization=as_text)
+
+
+@lru_cache(maxsize=256)
+def _distribution(text: str) -> icepool.Die[int]:
+    dice, modifier = _terms(text)
+    if not dice:
+        raise ValueError(f"'{text}' has no die in it. {_HOW}")
+    if any(count == 0 or sides == 0 for _, count, sides in dice):
+        raise ValueError(f"'{text}' needs at least one die with at least one side. {_HOW}")
+    if (
+        sum(count for _, count, _ in dice) > MOST_DICE
+        or sum(count * (sides - 1) for _, count, sides in dice) >= MOST_TOTALS
+        or abs(modifier) > LARGEST_MODIFIER
+    ):
+        raise ValueError(
+            f"'{text}' is too big. A roll may have {MOST_DICE} dice, {MOST_TOTALS} different "
+            f"totals and a modifier of up to {LARGEST_MODIFIER}."
+        )
+    total: icepool.Die[int] = icepool.Die([modifier])
+    for sign, count, sides in dice:
+        total = total + sign * (count @ icepool.d(sides))
+    return total
+
+
+def _terms(text: str) -> tuple[list[tuple[int, int, int]], int]:
+    """The (sign, count, sides) of each group of dice, and the sum of the plain numbers."""
+    rest = text.strip().lower().replace("\N{MINUS SIGN}", "-")
+    if not rest.startswith(("+", "-")):
+        rest = "+" + rest
+    dice, modifier, position = [], 0, 0
+    while position < len(rest):
+        term = _TERM.match(rest, position)
+        if term is None:
+            raise ValueError(f"'{text}' is not a die. {_HOW}")
+        sign, (count, sides, number) = int(term[1] + "1"), term.groups()[1:]
+        if number:
+            modifier += sign * int(number)
+        else:
+            dice.append((sign, int(count or 1), 100 if sides == "%" else int(sides)))
+        position = term.end()
+    return dice, modifier

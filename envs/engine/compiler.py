@@ -1,0 +1,75 @@
+"""Compiles plain functions on first use, with every helper that they call."""
+
+from collections.abc import Callable
+from functools import cache, wraps
+from types import FunctionType
+from typing import Any, ParamSpec, TypeVar, cast
+
+import numba
+from numba.core.ccallback import CFunc
+
+from .cache import SourceCache
+from .memory import Routine
+from .sources import Sources
+
+_Arguments = ParamSpec("_Arguments")
+_Result = TypeVar("_Result")
+
+# Compiled code never allocates, so it can do without reference counts.
+_OPTIONS = {"_nrt": False}
+
+
+def jit_is_off() -> bool:
+    return bool(numba.config.DISABLE_JIT)
+
+
+def kernel(function: Callable[_Arguments, _Result]) -> Callable[_Arguments, _Result]:
+    """Mark a function that Python calls and that runs compiled."""
+    if jit_is_off():
+        return function
+
+    @cache
+    def compiled() -> Callable[_Arguments, _Result]:
+        renamed, store = _prepare(function)
+        dispatcher = numba.njit(renamed, no_cfunc_wrapper=True, **_OPTIONS)
+        dispatcher._cache = store
+        return cast(Callable[_Arguments, _Result], dispatcher)
+
+    @wraps(function)
+    def run(*args: _Arguments.args, **kwargs: _Arguments.kwargs) -> _Result:
+        return compiled()(*args, **kwargs)
+
+    return run
+
+
+def pointer_to(routine: Routine) -> int:
+    """The address of a routine's compiled form, for `memory.call`."""
+    return int(_compiled_routine(routine).address)
+
+
+@cache
+def _compiled_routine(routine: Routine) -> Any:
+    renamed, store = _prepare(routine)
+    compiled = CFunc(renamed, ((numba.int64,) * 4, numba.int64), locals={}, options=_OPTIONS)
+    compiled._cache = store
+    compiled.compile()
+    return compiled
+
+
+def _prepare(function: Callable[..., object]) -> tuple[FunctionType, SourceCache]:
+    plain = cast(FunctionType, function)
+    sources = Sources(plain)
+
+    def register() -> None:
+        from . import lowering
+
+        for helper in sources.helpers:
+            lowering.allow(helper)
+        for view in sources.views:
+            lowering.record_type(view)
+
+    # Machine code is looked up by name, so two versions of a function must not share one.
+    name = f"{plain.__name__}_{sources.fingerprint()}"
+    renamed = FunctionType(plain.__code__, plain.__globals__, name, None, plain.__closure__)
+    renamed.__qualname__ = name
+    return renamed, SourceCache(name, register)

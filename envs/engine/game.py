@@ -1,0 +1,94 @@
+"""A scenario made ready for the engine: its actions, its record and its observation."""
+
+from dataclasses import dataclass
+
+from ..errors import RulesError
+from ..scenario import Scenario
+from .observation import plan_sight
+from .ruleset import Decision
+from .slots import fight_slots, fighter_slots
+from .state import Fate, Step
+from .table import StepPlan
+
+MOST_ACTIONS = 63  # a set of actions is the bits of one word
+
+
+@dataclass(frozen=True)
+class Option:
+    """One named pick in one decision."""
+
+    action: int
+    decision: str
+    name: str
+    is_exit: bool
+    stake: float | None
+
+    @property
+    def bit(self) -> int:
+        return 1 << self.action
+
+    def __str__(self) -> str:
+        return f"{self.decision}/{self.name}"
+
+
+class Game:
+    """Actions are numbered: pass, each decision's options, then (in a party) the targets."""
+
+    def __init__(self, scenario: Scenario) -> None:
+        self.scenario = scenario
+        self.ruleset = scenario.ruleset
+        if not any(step.opens_round for step in self.ruleset.steps.values()):
+            raise RulesError(f"{self.ruleset.name} needs a step with opens_round=True")
+        self.stakes = {
+            Fate.FIGHTING: 0.0,
+            Fate.OUT: 1.0,
+            Fate.RETREATED: scenario.stakes.retreat,
+            Fate.SURRENDERED: scenario.stakes.surrender,
+        }
+        self.options: list[Option] = []
+        for decision in self.ruleset.decisions.values():
+            for word in decision.options:
+                fate = decision.exits.get(word)
+                stake = None if fate is None else self.stakes[fate]
+                action = len(self.options) + 1
+                self.options.append(
+                    Option(action, decision.name, str(word), fate is not None, stake)
+                )
+        self.exits = sum(option.bit for option in self.options if option.is_exit)
+
+        most = max(scenario.headcounts)
+        aims = most > 1 and any(each.is_target for each in self.ruleset.decisions.values())
+        targets = [f"target/{index}" for index in range(most if aims else 0)]
+        self.action_names = ("pass", *map(str, self.options), *targets)
+        if len(self.action_names) > MOST_ACTIONS:
+            raise RulesError(f"{self.ruleset.name} has more than {MOST_ACTIONS} actions")
+        self.steps = (StepPlan(stops=True), *map(self._plan, self.ruleset.steps))
+
+        self.fight_slots = fight_slots(scenario)
+        self.fighter_slots = fighter_slots(scenario)
+        self.slots = self.fight_slots + self.fighter_slots * len(scenario.sheets)
+        self.sight, self.feature_names = plan_sight(
+            scenario, self.fight_slots, self.fighter_slots, [each.action for each in self.options]
+        )
+
+    def __reduce__(self) -> tuple[type["Game"], tuple[Scenario]]:
+        return Game, (self.scenario,)
+
+    def _plan(self, step: Step) -> StepPlan:
+        definition = self.ruleset.steps[step]
+        if definition.decision is None:
+            stops = definition.opens_round or definition.roll is not None
+            return StepPlan(stops, definition.opens_round)
+        first_action, open_options = self._options_of(definition.decision)
+        return StepPlan(
+            decision=list(self.ruleset.decisions).index(step),
+            first_action=first_action,
+            open_options=open_options,
+        )
+
+    def _options_of(self, decision: Decision) -> tuple[int, int]:
+        if decision.is_target:
+            return len(self.options) + 1, 2 ** max(self.scenario.headcounts) - 1
+        options = [option for option in self.options if option.decision == decision.name]
+        offered = sum(each.bit for each in options if not each.is_exit or each.stake is not None)
+        return options[0].action, offered >> options[0].action

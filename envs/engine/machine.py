@@ -1,0 +1,113 @@
+"""The memory that one user of a game runs it in, and the errors that come out of it."""
+
+from collections.abc import Callable
+from typing import Concatenate, ParamSpec, TypeVar
+
+import numpy as np
+
+from ..errors import RulesError
+from .compiler import jit_is_off, pointer_to
+from .dispatch import dispatcher
+from .game import Game
+from .memory import Callback, Ints, Routine, words
+from .state import Fate, Header, Step
+from .table import MOST_ROLLS, Table
+from .views import Block, layout
+
+_Arguments = ParamSpec("_Arguments")
+_Result = TypeVar("_Result")
+
+
+class Machine:
+    """Not for sharing between threads: the table holds the state of the dice."""
+
+    def __init__(self, game: Game, *, interpret: bool = False) -> None:
+        """With `interpret`, the ruleset's steps run as plain Python."""
+        self.game = game
+        self._callbacks: dict[Routine, Callback] = {}
+        self._error: BaseException | None = None
+        self._lows = np.array([slot.low for slot in game.slots], dtype=np.int64)
+        self._highs = np.array([slot.high for slot in game.slots], dtype=np.int64)
+        self._odometer = np.zeros((2, MOST_ROLLS), dtype=np.int64)
+
+        scenario, ruleset = game.scenario, game.ruleset
+        self._block = Block(Table)
+        fields = layout(Table)
+        stakes = tuple(game.stakes[fate] or 0.0 for fate in Fate)
+        constants = {"steps": game.steps, "stakes": stakes, "sight": game.sight}
+        offsets = {name: self._block.add(constants[name], fields[name].kind) for name in constants}
+        rules = self._block.add(scenario.rules, ruleset.rules)
+        sheets = [self._block.add(sheet, ruleset.sheet) for sheet in scenario.sheets]
+        self.root = self._block.seal()
+        for name, offset in offsets.items():
+            words(self.root)[fields[name].slot] = offset
+
+        self.table = table = Table(self.root, self.root)
+        table.actions, table.exits = len(game.action_names), game.exits
+        table.heroes, table.headcount = 2 ** scenario.headcounts[0] - 1, len(sheets)
+        table.first_fighter, table.fighter_width = len(game.fight_slots), len(game.fighter_slots)
+        table.width = len(game.slots)
+        table.lows, table.highs = self._lows.ctypes.data, self._highs.ctypes.data
+        table.digits, table.sizes = (row.ctypes.data for row in self._odometer)
+        table.last_step = 1
+        routine = dispatcher(ruleset)
+        table.rules = self.callback(routine) if interpret else self.pointer(routine)
+        self.blank = self._blank_fight(rules, sheets)
+
+    def header(self, row: Ints) -> Header:
+        return Header(row.ctypes.data, self.root)
+
+    def pointer(self, routine: Routine) -> int:
+        return self.callback(routine) if jit_is_off() else pointer_to(routine)
+
+    def callback(self, function: Routine) -> int:
+        """A pointer to a Python function. `run` raises whatever that function raised."""
+        if function not in self._callbacks:
+            self._callbacks[function] = Callback(function, self._stop)
+        return self._callbacks[function].pointer
+
+    def run(
+        self,
+        kernel: Callable[Concatenate[int, _Arguments], _Result],
+        *args: _Arguments.args,
+        **kwargs: _Arguments.kwargs,
+    ) -> _Result:
+        """Call a kernel whose first argument is the root."""
+        try:
+            result = kernel(self.root, *args, **kwargs)
+        except RulesError as error:
+            raise self._explain(error) from None
+        if self._error is not None:
+            raise self._explain(RulesError())
+        return result
+
+    def _stop(self, error: BaseException) -> None:
+        self._error = self._error or error
+        self.table.calls_open += 1  # so that the step around the callback counts as failed
+
+    def _explain(self, error: RulesError) -> BaseException:
+        original, self._error = self._error, None
+        if original is not None and not isinstance(original, RulesError):
+            return original
+        table, problem = self.table, str(original or error)
+        if table.bad_slot:
+            slot = self.game.slots[table.bad_slot]
+            problem = f"{slot.name} is {table.bad_value}, outside {slot.low} to {slot.high}"
+            table.bad_slot = 0
+        ruleset = self.game.ruleset
+        step = ruleset.steps[Step(table.last_step)].function.__name__
+        return RulesError(f"The {ruleset.name} rules failed by step '{step}': {problem}.")
+
+    def _blank_fight(self, rules: int, sheets: list[int]) -> Ints:
+        """A fight waiting at its first step. It holds no addresses, so it can be pickled."""
+        row = np.zeros(len(self.game.slots), dtype=np.int64)
+        fight = self.header(row)
+        row[0] = rules
+        fight._step, fight._standing = 1, 2 ** len(sheets) - 1
+        heroes = self.game.scenario.headcounts[0]
+        for number, sheet in enumerate(sheets):
+            fighter = fight._fighter(number)
+            words(fighter._address)[0] = sheet
+            fighter.number, fighter.side = number, number >= heroes
+            fighter.index = number - heroes * fighter.side
+        return row

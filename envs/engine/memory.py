@@ -1,0 +1,91 @@
+"""Raw memory and function pointers, as plain Python. `lowering` gives each its compiled form.
+
+Engine code is written once on these, and so runs both compiled and under a debugger.
+"""
+
+import ctypes
+from collections.abc import Callable
+from functools import cache
+from typing import Protocol, TypeVar, cast
+
+import numpy as np
+from numpy.typing import NDArray
+
+_Number = TypeVar("_Number", int, float)
+
+Ints = NDArray[np.int64]
+Reals = NDArray[np.float64]
+Routine = Callable[[int, int, int, int], int]
+
+WORD = 8
+SIGNATURE = ctypes.CFUNCTYPE(*[ctypes.c_int64] * 5)
+
+_ENCODINGS = {1: "latin-1", 2: "utf-16", 4: "utf-32"}
+
+
+class Pointer(Protocol[_Number]):
+    def __getitem__(self, index: int, /) -> _Number: ...
+    def __setitem__(self, index: int, value: _Number, /) -> None: ...
+
+
+def words(address: int) -> Pointer[int]:
+    return cast("Pointer[int]", ctypes.cast(int(address), ctypes.POINTER(ctypes.c_int64)))
+
+
+def reals(address: int) -> Pointer[float]:
+    return cast("Pointer[float]", ctypes.cast(int(address), ctypes.POINTER(ctypes.c_double)))
+
+
+def singles(address: int) -> Pointer[float]:
+    return cast("Pointer[float]", ctypes.cast(int(address), ctypes.POINTER(ctypes.c_float)))
+
+
+def call(pointer: int, a: int, b: int, c: int, d: int) -> int:
+    """Call a routine. They all have this one signature, so their callers compile once."""
+    return int(SIGNATURE(int(pointer))(int(a), int(b), int(c), int(d)))
+
+
+def wrap(number: int) -> int:
+    """Overflow as a 64-bit integer does."""
+    return ctypes.c_int64(int(number)).value
+
+
+def lowest_bit(bits: int) -> int:
+    return (int(bits) & -int(bits)).bit_length() - 1
+
+
+def count_bits(bits: int) -> int:
+    return int(bits).bit_count()
+
+
+def text_handle(text: str) -> int:
+    """A number that stands for a constant string: its address and its bytes per letter."""
+    return ctypes.addressof(_interned(text)) * 8 + 4
+
+
+def read_handle(handle: int) -> str:
+    address, size = divmod(handle, 8)
+    length = 0
+    while any(ctypes.string_at(address + length, size)):
+        length += size
+    return ctypes.string_at(address, length).decode(_ENCODINGS[size])
+
+
+@cache
+def _interned(text: str) -> ctypes.Array[ctypes.c_uint32]:
+    return (ctypes.c_uint32 * (len(text) + 1))(*map(ord, text))
+
+
+class Callback:
+    """A Python function that compiled code can call. ctypes would swallow its exceptions."""
+
+    def __init__(self, function: Routine, on_error: Callable[[BaseException], None]) -> None:
+        def guarded(a: int, b: int, c: int, d: int) -> int:
+            try:
+                return int(function(a, b, c, d))
+            except BaseException as error:
+                on_error(error)
+                return 0
+
+        self._keep = SIGNATURE(guarded)
+        self.pointer = cast(int, ctypes.cast(self._keep, ctypes.c_void_p).value)

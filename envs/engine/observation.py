@@ -1,0 +1,110 @@
+"""What a side sees: every field of the state, with its own fighters first.
+
+An observation is made from the state's declarations, so it tells apart any two states that differ.
+"""
+
+from collections.abc import Sequence
+
+from ..scenario import Scenario
+from ..settings import SIDES
+from .memory import singles, words
+from .slots import Slot
+from .state import Header
+from .table import Feature, Sight
+
+MOST_ONE_HOT = 32  # a field with more values than this is one column, scaled to 0..1
+
+_ROLES = ("choosing", "acting", "targeted")
+
+
+def plan_sight(
+    scenario: Scenario, fight: Sequence[Slot], fighter: Sequence[Slot], restrictable: Sequence[int]
+) -> tuple[Sight, tuple[str, ...]]:
+    """The layout of an observation, and the name of each of its plain columns."""
+    most = max(scenario.headcounts)
+    names = [f"side={side}" for side in SIDES]
+    decision_column = len(names)
+    names += [f"decision={each.name}" for each in scenario.ruleset.decisions.values()]
+    chooser_column = len(names)
+    names += [f"chooser={index}" for index in range(most)]
+    fight_features = _features(fight, names)
+    first_block = len(names)
+    block = list(_ROLES)
+    fighter_features = _features(fighter, block)
+    for owner in ("own", "enemy"):
+        names += [f"{owner}.{index}.{name}" for index in range(most) for name in block]
+    sight = Sight(
+        fight=fight_features,
+        fighter=fighter_features,
+        decision_column=decision_column,
+        chooser_column=chooser_column,
+        first_block=first_block,
+        block_width=len(block),
+        blocks_per_side=most,
+        width=len(names),
+        restrictable=tuple(restrictable),
+        restricted_width=len(names) + 2 * most * 2 * len(restrictable),
+    )
+    return sight, tuple(names)
+
+
+def _features(slots: Sequence[Slot], names: list[str]) -> tuple[Feature, ...]:
+    """Lay out the fields that can vary, adding their columns to `names`."""
+    features = []
+    for number, slot in enumerate(slots):
+        values = range(slot.low, slot.high + 1)
+        if slot.name.startswith("_") or not slot.is_state or len(values) == 1:
+            continue
+        one_hot = 2 < len(values) <= MOST_ONE_HOT
+        features.append(Feature(number, len(names), slot.low, slot.high, one_hot))
+        if one_hot:
+            names += [f"{slot.name}={(slot.words or int)(value)}" for value in values]
+        else:
+            names.append(slot.name)
+    return tuple(features)
+
+
+def observe(fight: Header, side: int, address: int, with_restrictions: bool) -> None:
+    """Write a side's observation, as float32, at `address`. Ranges must have been checked."""
+    table = fight._table
+    sight, out = table.sight, singles(address)
+    for column in range(sight.restricted_width if with_restrictions else sight.width):
+        out[column] = 0.0
+    out[side] = 1.0
+    lead = 0
+    if fight._chooser:
+        out[sight.decision_column + table.steps[fight._step].decision] = 1.0
+        chooser = fight._fighter(fight._chooser - 1)
+        if chooser.side == side:
+            lead = chooser.index
+            out[sight.chooser_column + lead] = 1.0
+    _show(sight.fight, fight._address, address, 0)
+    for number in range(table.headcount):
+        fighter = fight._fighter(number)
+        if fighter.side != side:
+            block = sight.blocks_per_side + fighter.index
+        else:  # the chooser first, then the rest in their order
+            block = 0 if fighter.index == lead else fighter.index + (fighter.index < lead)
+        start = sight.first_block + block * sight.block_width
+        out[start] = 1.0 * (fight._chooser == number + 1)
+        out[start + 1] = 1.0 * (fight._actor == number + 1)
+        out[start + 2] = 1.0 * (fight._target == number + 1)
+        _show(sight.fighter, fighter._address, address, start)
+        if with_restrictions and fighter._banned | fighter._forced:
+            options = len(sight.restrictable)
+            start = sight.width + block * 2 * options
+            for option in range(options):
+                action = sight.restrictable[option]
+                out[start + option] = 1.0 * (fighter._banned >> action & 1)
+                out[start + options + option] = 1.0 * (fighter._forced >> action & 1)
+
+
+def _show(features: tuple[Feature, ...], record: int, address: int, start: int) -> None:
+    out = singles(address)
+    for index in range(len(features)):
+        feature = features[index]
+        value = words(record)[feature.slot] - feature.low
+        if feature.one_hot:
+            out[start + feature.column + value] = 1.0
+        else:
+            out[start + feature.column] = value / (feature.high - feature.low)

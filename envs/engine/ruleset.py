@@ -1,0 +1,118 @@
+"""How a ruleset declares its steps, rolls, decisions and scripted habits."""
+
+import inspect
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal, cast, get_type_hints
+
+from ..errors import RulesError
+from ..settings import Settings, Sheet, Words
+from .state import Fate, Fight, Fighter, Step
+from .views import layout, member_class
+
+StepFunction = Callable[..., Step]
+Habit = Callable[..., Words | Fighter]
+
+
+@dataclass(frozen=True)
+class Roll:
+    name: str
+    # Input randomness comes before a choice and informs it; output randomness follows one.
+    randomness: Literal["input", "output"]
+
+
+@dataclass(frozen=True)
+class Decision:
+    name: str
+    options: tuple[Words, ...]  # none when the choice is of an enemy
+    exits: Mapping[Words, Fate]
+
+    @property
+    def is_target(self) -> bool:
+        return not self.options
+
+
+@dataclass(frozen=True)
+class StepDefinition:
+    function: StepFunction
+    roll: Roll | None = None
+    decision: Decision | None = None
+    opens_round: bool = False
+
+
+@dataclass(eq=False)
+class Ruleset:
+    """A game. Its first step starts each fight, and each step returns the next."""
+
+    name: str
+    fight: type[Fight[Any]]
+    credit: str = ""
+    # Takes a scenario, and gives the readings and stand-ins that its verdicts rest on.
+    assumptions: Callable[[Any], Iterable[str]] = lambda _: ()
+    weapons: Mapping[str, Settings] = field(default_factory=dict)
+    steps: dict[Step, StepDefinition] = field(default_factory=dict, init=False)
+    scripts: dict[str, Mapping[Step, Habit]] = field(default_factory=dict, init=False)
+
+    @property
+    def fighter(self) -> type[Fighter]:
+        return cast(type[Fighter], member_class(self.fight))
+
+    @property
+    def rules(self) -> type[Settings]:
+        return cast(type[Settings], layout(self.fight)["rules"].kind)
+
+    @property
+    def sheet(self) -> type[Sheet]:
+        return cast(type[Sheet], layout(self.fighter)["sheet"].kind)
+
+    @property
+    def decisions(self) -> dict[Step, Decision]:
+        return {step: each.decision for step, each in self.steps.items() if each.decision}
+
+    def step(self, *, opens_round: bool = False) -> Callable[[StepFunction], Step]:
+        """Bookkeeping: `def step(fight, rules)`."""
+        return lambda function: self._add(StepDefinition(function, opens_round=opens_round))
+
+    def roll(
+        self, name: str, randomness: Literal["input", "output"], *, opens_round: bool = False
+    ) -> Callable[[StepFunction], Step]:
+        """One named roll, of any number of dice: `def step(fight, rules, dice)`."""
+        roll = Roll(name, randomness)
+        return lambda function: self._add(StepDefinition(function, roll, None, opens_round))
+
+    def decision(
+        self, name: str, *, exits: Mapping[Words, Fate] | None = None
+    ) -> Callable[[StepFunction], Step]:
+        """One choice, carried out: `def step(fight, rules, choice)`.
+
+        The annotation of `choice` gives the options: a `Words` class, or the fighter class
+        to choose an enemy. `exits` marks the options that leave the fight, and at which stake.
+        """
+
+        def add(function: StepFunction) -> Step:
+            if any(name == other.name for other in self.decisions.values()):
+                raise RulesError(f"{self.name} has two decisions called '{name}'")
+            choice = get_type_hints(function)[list(inspect.signature(function).parameters)[-1]]
+            options = () if issubclass(choice, Fighter) else tuple(choice)
+            decision = Decision(name, options, exits or {})
+            return self._add(StepDefinition(function, decision=decision))
+
+        return add
+
+    def script(self, name: str, habits: Mapping[Step, Habit]) -> None:
+        """A scripted agent: for each decision, `def habit(fight, rules)` gives its pick.
+
+        Where it has no habit, or its pick is not legal, it takes the first option that is no exit.
+        """
+        self.scripts[name] = habits
+
+    @property
+    def habit_codes(self) -> dict[tuple[str, Step], int]:
+        """Habits are performed like steps, and numbered after them."""
+        habits = [(name, step) for name, script in self.scripts.items() for step in script]
+        return {habit: code for code, habit in enumerate(habits, len(self.steps) + 1)}
+
+    def _add(self, definition: StepDefinition) -> Step:
+        step = Step(len(self.steps) + 1)
+        self.steps[step] = definition
+        return step

@@ -1,0 +1,169 @@
+"""Plays fights with sampled dice: a batch one decision at a time, or each one to its end."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..errors import RulesError
+from .compiler import kernel
+from .flow import (
+    MOST_STEPS,
+    check_ranges,
+    copy_fight,
+    is_choice,
+    legal_actions,
+    plainest,
+    proceed,
+    result,
+)
+from .memory import WORD, Ints, Reals, lowest_bit, reals
+from .observation import observe
+from .state import Header
+from .streams import advance, scramble, uniform
+from .table import OVER, PASS, ROUND
+
+BOTH_SIDES = 0b11
+
+
+def whim(fight: Header) -> float:
+    """A random number for an agent, which leaves the dice as they were."""
+    fight._whim = advance(fight._whim)
+    return uniform(fight._whim)
+
+
+def play_on(fight: Header, action: int) -> None:
+    """Take an action, and play until Python must choose, the fight ends or the rounds run out."""
+    table = fight._table
+    steps_left = MOST_STEPS
+    while fight._step != OVER:
+        if table.steps[fight._step].opens_round:
+            if fight._round == table.max_rounds:
+                break
+            steps_left = MOST_STEPS
+            _open_round(fight)
+        elif fight._chooser and action == PASS:
+            legal = legal_actions(fight)
+            side = fight._fighter(fight._chooser - 1).side
+            if not is_choice(legal):
+                action = lowest_bit(legal)
+            elif fight._outside >> side & 1:
+                break
+            else:
+                action = ask_agent(fight, side, legal)
+        proceed(fight, action)
+        action = PASS
+        steps_left -= 1
+        if steps_left == 0:
+            raise RulesError("a round goes on for ever")
+    check_ranges(fight)
+
+
+def ask_agent(fight: Header, side: int, legal: int) -> int:
+    table = fight._table
+    check_ranges(fight)
+    agent = table.foes_agent if side else table.heroes_agent
+    data = table.foes_data if side else table.heroes_data
+    action = table.invoke(agent, fight._address, data, legal)
+    if action < 0 or not legal >> action & 1:
+        raise RulesError("an agent made an illegal choice")
+    return action
+
+
+def _open_round(fight: Header) -> None:
+    # Each round has its own dice, so two fights with one seed stay alike after they part ways.
+    fight._round += 1
+    fight._dice = scramble(advance(fight._seed, 2 * fight._round))
+    fight._whim = scramble(advance(fight._seed, 2 * fight._round + 1))
+    fight._table.narrate(ROUND, 0, 0, fight._round)
+
+
+def start(fight: Header, opening: int, series: int) -> None:
+    """Begin the fight whose seed is the series' current number."""
+    copy_fight(opening, fight)
+    fight._series = series
+    fight._seed = scramble(series)
+    fight._dice, fight._whim = scramble(fight._seed), scramble(advance(fight._seed))
+    play_on(fight, PASS)
+
+
+def _start_next(fight: Header, openings: int, shares: int) -> None:
+    """`shares` holds the running total of the openings' chances, and ends with 1."""
+    luck, opening = uniform(advance(fight._series)), 0
+    while reals(shares)[opening] <= luck:
+        opening += 1
+    start(fight, openings + WORD * opening * fight._table.width, advance(fight._series, 2))
+
+
+def _viewer(fight: Header) -> int:
+    if fight._outside != BOTH_SIDES:
+        return lowest_bit(fight._outside)
+    return fight._fighter(fight._chooser - 1).side if fight._chooser else 0
+
+
+@kernel
+def step_fights(
+    root: int,
+    fights: Ints,
+    openings: Ints,
+    shares: Reals,
+    actions: Ints,
+    with_restrictions: bool,
+    observations: NDArray[np.float32],
+    masks: NDArray[np.int8],
+    rewards: Reals,
+    flags: NDArray[np.bool_],
+    last_observations: NDArray[np.float32],
+) -> None:
+    """Step each row of `fights`, or start it anew if its end has been reported.
+
+    `flags` is (3, fights): terminated, truncated, illegal. If `last_observations` has rows, a
+    fight that ends starts anew at once, and leaves its last observation in the next free row.
+    """
+    ended = 0
+    row_bytes = 4 * observations.shape[1]
+    for row in range(len(fights)):
+        fight = Header(fights.ctypes.data + WORD * row * fights.shape[1], root)
+        rewards[row] = 0.0
+        flags[0, row] = flags[1, row] = flags[2, row] = False
+        restart = fight._reported
+        if not restart:
+            legal, action = legal_actions(fight), int(actions[row])
+            if not legal >> action & 1:
+                action = plainest(fight, legal)
+                flags[2, row] = True
+            play_on(fight, action)
+            if fight._chooser == 0:
+                side = _viewer(fight)
+                flags[0, row], flags[1, row] = fight._step == OVER, fight._step != OVER
+                rewards[row] = 0.0 + (1 - 2 * side) * result(fight)
+                fight._reported = True
+                restart = len(last_observations) > 0
+                if restart:
+                    address = last_observations.ctypes.data + ended * row_bytes
+                    observe(fight, side, address, with_restrictions)
+                    ended += 1
+        if restart:
+            _start_next(fight, openings.ctypes.data, shares.ctypes.data)
+        address = observations.ctypes.data + row * row_bytes
+        observe(fight, _viewer(fight), address, with_restrictions)
+        legal = legal_actions(fight)
+        for action in range(masks.shape[1]):
+            masks[row, action] = legal >> action & 1
+
+
+@kernel
+def observe_side(root: int, row: Ints, side: int, observation: NDArray[np.float32]) -> None:
+    observe(Header(row.ctypes.data, root), side, observation.ctypes.data, False)
+
+
+@kernel
+def play_out(
+    root: int, opening: Ints, row: Ints, series: Ints, results: Reals, rounds: Ints
+) -> int:
+    """Let the table's agents play a fight for each of `series`. Gives how many hit the cap."""
+    fight = Header(row.ctypes.data, root)
+    unfinished = 0
+    for index in range(len(series)):
+        start(fight, opening.ctypes.data, int(series[index]))
+        results[index], rounds[index] = result(fight), fight._round
+        unfinished += fight._step != OVER
+    return unfinished

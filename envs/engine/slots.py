@@ -1,0 +1,70 @@
+"""The words of a fight's record under one scenario: their names and their ranges."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from ..errors import RulesError
+from ..scenario import Scenario
+from ..settings import MOST_FIGHTERS, Words
+from .state import Between, Fighter, Header, Limit
+from .views import View, is_words, layout
+
+_ANY = (-(2**63), 2**63 - 1)
+_LARGEST = 2**40
+
+
+@dataclass(frozen=True)
+class Slot:
+    name: str
+    low: int
+    high: int
+    words: type[Words] | None = None
+
+    @property
+    def is_state(self) -> bool:
+        """Whether the rules change it, so that it tells one position from another."""
+        return (self.low, self.high) != _ANY
+
+
+def fight_slots(scenario: Scenario) -> list[Slot]:
+    ruleset, headcount = scenario.ruleset, len(scenario.sheets)
+    options = max([MOST_FIGHTERS, *(len(each.options) for each in ruleset.decisions.values())])
+    own = {
+        "_step": len(ruleset.steps),
+        "_standing": 2**headcount - 1,
+        "_offered": 2**options - 1,
+        "_chooser": headcount,
+        "_actor": headcount,
+        "_target": headcount,
+    }
+    engine = [
+        Slot(name, 0, own[name]) if name in own else Slot(name, *_ANY) for name in layout(Header)
+    ]
+    return [*engine, *_declared(ruleset.fight, len(engine), scenario)]
+
+
+def fighter_slots(scenario: Scenario) -> list[Slot]:
+    fixed = [Slot(name, *_ANY) for name in layout(Fighter) if name != "fate"]
+    return [*fixed, *_declared(scenario.ruleset.fighter, len(fixed), scenario)]
+
+
+def _declared(view: type[View], first: int, scenario: Scenario) -> Iterator[Slot]:
+    def settle(limit: Limit) -> int:
+        return limit(scenario) if callable(limit) else limit
+
+    for name, field in list(layout(view).items())[first:]:
+        declared = view.declarations.get(name)
+        if field.kind is bool and declared is None:
+            yield Slot(name, 0, 1)
+        elif is_words(field.kind) and declared is None:
+            yield Slot(name, 0, len(field.kind) - 1, field.kind)
+        elif field.kind is int and isinstance(declared, Between):
+            low, high = min(0, settle(declared.low)), max(0, settle(declared.high))
+            if high - low > _LARGEST:
+                raise RulesError(f"{view.__name__}.{name} has too wide a range")
+            yield Slot(name, low, high)
+        else:
+            raise RulesError(
+                f"{view.__name__}.{name} must be a bool or a Words class, with no default, "
+                f"or declared as `{name}: int = between(low, high)`"
+            )

@@ -1,0 +1,169 @@
+"""What every fight keeps track of. A ruleset adds its own fields to `Fight` and `Fighter`."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from enum import auto
+from typing import Any, Generic, NewType, TypeVar, cast
+
+from ..settings import Settings, Sheet, Words
+from .memory import WORD, text_handle, words
+from .table import REMARK, Table
+from .views import Group, View, layout
+
+Step = NewType("Step", int)
+
+# A number, or a function of the scenario: `lambda scenario: scenario.rules.goal`.
+Limit = int | Callable[[Any], int]
+
+
+@dataclass(frozen=True)
+class Between:
+    low: Limit
+    high: Limit
+
+
+def between(low: Limit, high: Limit) -> int:
+    """Declare a whole-number field's range, which is checked whenever the fight stops.
+
+    Fields start at 0, so the range is widened to hold 0. A field `between(0, 0)` is scratch
+    paper: steps may use it, but must clear it before the next roll or choice.
+    """
+    return cast(int, Between(low, high))
+
+
+class Fate(Words):
+    FIGHTING = auto()
+    OUT = auto()
+    RETREATED = auto()
+    SURRENDERED = auto()
+
+
+class Fighter(View):
+    sheet: Sheet
+    number: int  # among all fighters, heroes first
+    side: int  # 0 for heroes, 1 for foes
+    index: int  # within the side
+    # Restrictions, as bits of actions
+    _banned: int
+    _forced: int
+    _aside: int
+    fate: Fate
+
+    def tell(self, text: str, number: int = 0) -> None:
+        """Narrate what this fighter does. The text may use `{number}`, `{target}` and `{fight}`."""
+        Table(self._root, self._root).narrate(REMARK, self.number, text_handle(text), number)
+
+
+class Header(View):
+    """The part of a fight that the engine reads, whatever the ruleset."""
+
+    rules: Settings
+    # Only the sampler uses these, so they are no part of the state that the solver sees.
+    _round: int
+    _series: int  # where the next fight's seed comes from
+    _seed: int
+    _dice: int
+    _whim: int  # the agents' own random stream, apart from the dice
+    _outside: int  # the sides that are played from Python, as bits
+    _memo: int  # an agent's note to itself, 0 when a fight starts
+    _reported: bool
+    # The state proper. A fighter is named by number + 1, and 0 is nobody.
+    _step: int
+    _standing: int
+    _offered: int
+    _chooser: int
+    _actor: int
+    _target: int
+
+    @property
+    def _table(self) -> Table:
+        return Table(self._root, self._root)
+
+    def _fighter(self, number: int) -> Fighter:
+        table = self._table
+        slot = table.first_fighter + number * table.fighter_width
+        return Fighter(self._address + WORD * slot, self._root)
+
+    def _keep_only_fates(self) -> None:
+        table = self._table
+        self._actor = self._target = 0
+        _clear(self._address, _HEADER_SLOTS, table.first_fighter)
+        for number in range(table.headcount):
+            _clear(self._fighter(number)._address, _FIGHTER_SLOTS, table.fighter_width)
+
+
+# A ruleset's own fields come after these.
+_HEADER_SLOTS, _FIGHTER_SLOTS = len(layout(Header)), len(layout(Fighter))
+
+
+def _clear(record: int, first: int, end: int) -> None:
+    for slot in range(first, end):
+        words(record)[slot] = 0
+
+
+F = TypeVar("F", bound=Fighter)
+
+
+class Fight(Header, Generic[F]):
+    @property
+    def standing(self) -> Group[F]:
+        """Everyone who is still fighting."""
+        return Group(self, self._standing)
+
+    @property
+    def chooser(self) -> F:
+        """Who has been asked to choose."""
+        return self._named(self._chooser)
+
+    @property
+    def actor(self) -> F:
+        """Whose turn it is."""
+        return self._named(self._actor)
+
+    @property
+    def target(self) -> F:
+        return self._named(self._target)
+
+    def enemies(self, fighter: F) -> Group[F]:
+        heroes = self._table.heroes
+        return Group(self, self._standing & (heroes if fighter.side else ~heroes))
+
+    def begin_turn(self, fighter: F) -> None:
+        self._actor = fighter.number + 1
+        self._target = 0
+
+    def aim_at(self, fighter: F) -> None:
+        self._target = fighter.number + 1
+
+    def end_turn(self) -> None:
+        self._actor = 0
+        self._target = 0
+
+    def offer(self, *options: Words) -> None:
+        """Make options legal in the next `ask`. An exit that has no stake is left out."""
+        for option in options:
+            self._offered |= 1 << option.value
+
+    def offer_targets(self, enemies: Group[F]) -> None:
+        for enemy in enemies:
+            self._offered |= 1 << enemy.index
+
+    def ask(self, fighter: F, decision: Step) -> Step:
+        """End a step with a choice among what was offered. A single option is simply taken."""
+        self._chooser = fighter.number + 1
+        return decision
+
+    def remove(self, fighter: F, fate: Fate) -> None:
+        """Take a fighter out of the fight, forgetting all else about them."""
+        self._standing &= ~(1 << fighter.number)
+        fighter.fate = fate
+        _clear(fighter._address, _FIGHTER_SLOTS, self._table.fighter_width)
+
+    def _named(self, name: int) -> F:
+        everyone: Group[F] = Group(self, (1 << self._table.headcount) - 1)
+        return everyone[name - 1]
+
+    def _enemy(self, index: int) -> F:
+        everyone = self._table.headcount
+        first = 0 if self.chooser.side else everyone - self._fighter(everyone - 1).index - 1
+        return self._named(first + index + 1)

@@ -1,0 +1,110 @@
+"""The table that fights are played on: one scenario's constants, and how its dice behave."""
+
+from dataclasses import dataclass
+
+from ..errors import RulesError
+from .memory import call
+from .views import View
+
+# How dice behave
+SAMPLE, ENUMERATE, SCRIPT = range(3)
+# What the narrator is told of
+ROUND, ROLL, DRAW, CHOICE, REMARK = range(5)
+
+OVER = 0  # the step of a fight that has ended
+PASS = 0  # the one legal action when there is nothing to choose
+MOST_ROLLS = 256  # in one step
+
+
+@dataclass(frozen=True)
+class StepPlan:
+    """What the engine needs to know of a step. Sets of options are bits, counted per decision."""
+
+    stops: bool = False  # a node of the graph: it rolls, opens a round or is the end
+    opens_round: bool = False
+    decision: int = -1
+    first_action: int = 0
+    open_options: int = 0  # all but the exits that have no stake
+
+
+@dataclass(frozen=True)
+class Feature:
+    """Where one field of the state goes in an observation."""
+
+    slot: int
+    column: int
+    low: int
+    high: int
+    one_hot: bool
+
+
+@dataclass(frozen=True)
+class Sight:
+    """The columns of an observation: the fight, a block per fighter, then any restrictions."""
+
+    fight: tuple[Feature, ...]
+    fighter: tuple[Feature, ...]
+    decision_column: int
+    chooser_column: int
+    first_block: int
+    block_width: int
+    blocks_per_side: int
+    width: int
+    restrictable: tuple[int, ...]  # the actions that a restriction can name
+    restricted_width: int
+
+
+class Table(View):
+    """The head of a block. Every view leads back here through its `_root`."""
+
+    steps: tuple[StepPlan, ...]
+    stakes: tuple[float, ...]  # by fate
+    sight: Sight
+    actions: int
+    exits: int  # as bits of actions
+    heroes: int  # as bits of fighters
+    headcount: int
+    first_fighter: int  # in words, as are the next two
+    fighter_width: int
+    width: int
+    lows: int  # addresses of each slot's declared range
+    highs: int
+
+    rules: int  # the routine that performs a step
+    narrator: int
+    script: int
+    heroes_agent: int
+    heroes_data: int
+    foes_agent: int
+    foes_data: int
+    max_rounds: int
+
+    mode: int
+    chance: float  # of the rolls enumerated so far in this step
+    rolled: int
+    known: int
+    digits: int  # addresses of the odometer's positions and sizes
+    sizes: int
+
+    # For error reports
+    calls_open: int
+    last_step: int
+    bad_slot: int
+    bad_value: int
+
+    def invoke(self, routine: int, fight: int, a: int, b: int) -> int:
+        """Call a routine, which must end with `finish`: C swallows a routine's exceptions."""
+        before = self.calls_open
+        self.calls_open = before + 1
+        result = call(routine, self._root, fight, a, b)
+        if self.calls_open != before:
+            raise RulesError("it raised an exception. Set NUMBA_DISABLE_JIT=1 to see the line")
+        return result
+
+    def finish(self, result: int) -> int:
+        self.calls_open -= 1
+        return result
+
+    def narrate(self, event: int, fighter: int, text: int, number: int) -> None:
+        if self.narrator:
+            call(self.narrator, event, fighter, text, number)

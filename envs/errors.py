@@ -1,0 +1,32 @@
+"""The errors that Tiltyard raises on purpose, and help with wording them."""
+
+import difflib
+from collections.abc import Iterable
+
+
+class InputError(ValueError):
+    """Something the user gave is wrong. The message names the place and the fix."""
+
+
+class TooLargeError(InputError):
+    """The scenario cannot be solved exactly within the memory limit."""
+
+
+class RulesError(RuntimeError):
+    """A ruleset broke one of the engine's rules, so no answer can be trusted."""
+
+
+def suggest(wrong: object, known: Iterable[str]) -> str:
+    """A sentence that offers the nearest known name, or else lists them all."""
+    names = list(known)
+    if not names:
+        return "There is nothing to choose from here."
+    nearest = difflib.get_close_matches(str(wrong).lower(), names, n=1, cutoff=0.7)
+    if nearest:
+        return f"Did you mean '{nearest[0]}'?"
+    return f"Choose from: {', '.join(names)}."
+
+
+def require_whole(name: str, number: object, least: int) -> None:
+    if isinstance(number, bool) or not hasattr(number, "__index__") or number.__index__() < least:
+        raise InputError(f"{name} must be a whole number, {least} or more, not {number!r}.")

@@ -1,0 +1,33 @@
+"""The readings and stand-ins that a `drolleries` verdict rests on. Every report lists them."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from ..turns import shared_assumptions
+from .keys import WEAPONS, ArmourUse
+
+
+def assumptions(scenario: Any) -> Iterator[str]:
+    rules = scenario.rules
+    when = "after" if rules.defender_sees_injury else "before"
+    yield (
+        f"A defender picks a defence {when} seeing the injury total. The author's text allows "
+        "both readings (rules.defender_sees_injury)."
+    )
+    yield (
+        "Our stand-in: a defender must pick a defence against every attack, even one that "
+        "already misses. Only a defence used gives carry, and the last one in a round counts."
+    )
+    carried = {sheet.weapon for sheet in scenario.sheets}
+    if ours := [name for name, weapon in WEAPONS.items() if weapon in carried]:
+        yield f"Our stand-in: the figures of these weapons are not the author's: {', '.join(ours)}."
+    if rules.armour_use == ArmourUse.CHOSEN:
+        yield "Our stand-in: the wearer chooses which wounds armour cancels (rules.armour_use)."
+    else:
+        yield "Armour cancels the first wounds taken, however slight (rules.armour_use)."
+    if rules.called_shots:
+        yield (
+            f"Our stand-in: a called shot takes {rules.called_shot_penalty} off the injury total "
+            "and ignores armour. The author proposes called shots but gives no numbers."
+        )
+    yield from shared_assumptions(scenario)

@@ -1,0 +1,280 @@
+"""The rules of `drolleries`, in the order in which a round is played.
+
+Each step is one paragraph of the rules, and ends by naming the next. The numbers, dice and charts
+are in `keys.py`. "Ours" marks what the author's text leaves open.
+"""
+
+from enum import auto
+
+from ...engine.rolling import Dice
+from ...engine.ruleset import Ruleset
+from ...engine.state import Fate, Step
+from ...settings import Words
+from ..turns import leave_line, line_up, next_to_act, next_to_declare, take_out
+from .assumptions import assumptions
+from .keys import WEAPONS, ArmourUse, May, Rules, Wound
+from .state import Defence, Fight, Fighter
+
+ruleset = Ruleset(
+    "drolleries",
+    Fight,
+    credit="Colin's 2d8 redesign of Skyrealms of Jorune's combat, from the Drolleries blog",
+    assumptions=assumptions,
+    weapons=WEAPONS,
+)
+
+
+class Stance(Words):
+    HOLD = auto()
+    ATTACK = auto()
+    DEFEND = auto()
+    RETREAT = auto()
+    SURRENDER = auto()
+
+
+class Shot(Words):
+    STRIKE = auto()
+    AIM = auto()
+
+
+class Armour(Words):
+    ABSORB = auto()
+    ENDURE = auto()
+
+
+@ruleset.step()
+def put_on_armour(fight: Fight, rules: Rules) -> Step:
+    for fighter in fight.standing:
+        fighter.armour = fighter.sheet.armour
+    return roll_advantage
+
+
+# 1. Advantage
+
+
+@ruleset.roll("advantage", "input", opens_round=True)
+def roll_advantage(fight: Fight, rules: Rules, dice: Dice) -> Step:
+    for fighter in fight.standing:
+        total = dice.roll(rules.advantage_dice, fighter)
+        total += fighter.sheet.weapon.speed - wound_penalty(fighter, rules) + fighter.carry
+        fighter.tell("has advantage {number}", total)
+        fighter.carry = 0
+        fighter.band = rules.advantage_chart.band(total)
+        fighter.initiative = total
+    line_up(fight, dice)
+    return call_for_stance
+
+
+def wound_penalty(fighter: Fighter, rules: Rules) -> int:
+    return (
+        fighter.scratches * rules.wound_penalties.scratch
+        + fighter.minor_wounds * rules.wound_penalties.minor
+        + fighter.major_wounds * rules.wound_penalties.major
+    )
+
+
+# 2. Declare, from the lowest advantage to the highest
+
+
+@ruleset.step()
+def call_for_stance(fight: Fight, rules: Rules) -> Step:
+    fighter = next_to_declare(fight)
+    if fighter is None:
+        return take_turn
+    may = rules.advantage_chart.rows[fighter.band].may
+    if may == May.HOLD:
+        fight.offer(Stance.HOLD)
+    if may == May.DEFEND or may == May.ATTACK_OR_DEFEND:
+        fight.offer(Stance.DEFEND)
+    if may == May.ATTACK_OR_DEFEND or may == May.ATTACK_AND_DEFEND:
+        fight.offer(Stance.ATTACK)
+    fight.offer(Stance.RETREAT)
+    fight.offer(Stance.SURRENDER)
+    return fight.ask(fighter, declare)
+
+
+@ruleset.decision(
+    "stance", exits={Stance.RETREAT: Fate.RETREATED, Stance.SURRENDER: Fate.SURRENDERED}
+)
+def declare(fight: Fight, rules: Rules, stance: Stance) -> Step:
+    fighter = fight.chooser
+    band = rules.advantage_chart.rows[fighter.band]
+    fighter.band = 0
+    fighter.undeclared = False
+    if stance == Stance.ATTACK:
+        fighter.bonus = band.bonus
+        fighter.defending = band.may == May.ATTACK_AND_DEFEND
+    elif stance == Stance.RETREAT:
+        fighter.retreating = True
+    elif stance == Stance.SURRENDER:
+        take_out(fight, fighter, Fate.SURRENDERED)
+    else:
+        fighter.defending = stance == Stance.DEFEND
+        leave_line(fight, fighter)
+    return call_for_stance
+
+
+# 3. Resolve, from the highest advantage to the lowest
+
+
+@ruleset.step()
+def take_turn(fight: Fight, rules: Rules) -> Step:
+    fighter = next_to_act(fight)
+    if fighter is None:
+        for everyone in fight.standing:
+            everyone.defending = False
+        return roll_advantage
+    if fighter.retreating:
+        fighter.tell("gets away")
+        take_out(fight, fighter, Fate.RETREATED)
+        return take_turn
+    fight.begin_turn(fighter)
+    fight.offer_targets(fight.enemies(fighter))
+    return fight.ask(fighter, attack)
+
+
+@ruleset.decision("target")
+def attack(fight: Fight, rules: Rules, target: Fighter) -> Step:
+    fight.aim_at(target)
+    fight.injury = fight.actor.bonus
+    fight.actor.bonus = 0
+    if rules.called_shots:
+        fight.offer(Shot.STRIKE, Shot.AIM)
+        return fight.ask(fight.actor, call_shot)
+    return swing
+
+
+@ruleset.decision("shot")
+def call_shot(fight: Fight, rules: Rules, shot: Shot) -> Step:
+    """Ours: an aimed attack does less injury, but its wound ignores armour."""
+    if shot == Shot.AIM:
+        fight.aimed = True
+        fight.injury -= rules.called_shot_penalty
+    return swing
+
+
+@ruleset.step()
+def swing(fight: Fight, rules: Rules) -> Step:
+    if fight.target.defending and not rules.defender_sees_injury:
+        return call_for_defence
+    return roll_injury
+
+
+@ruleset.roll("injury", "input")
+def roll_injury(fight: Fight, rules: Rules, dice: Dice) -> Step:
+    fight.injury += dice.roll(fight.actor.sheet.weapon.injury, fight.actor)
+    fight.actor.tell("has an injury total of {number}", fight.injury)
+    if not fight.target.defending:
+        return read_wound
+    return call_for_defence if rules.defender_sees_injury else defend
+
+
+# 4. Defence. Ours: a defender picks against every attack, even one that already misses, and
+# keeps the carry of their last pick.
+
+
+@ruleset.step()
+def call_for_defence(fight: Fight, rules: Rules) -> Step:
+    fight.offer(Defence.EVADE)
+    if not fight.actor.sheet.weapon.ranged and not fight.target.sheet.weapon.ranged:
+        fight.offer(Defence.BLOCK, Defence.PARRY)
+    return fight.ask(fight.target, pick_defence)
+
+
+@ruleset.decision("defence")
+def pick_defence(fight: Fight, rules: Rules, defence: Defence) -> Step:
+    fight.defence = defence
+    return defend if rules.defender_sees_injury else roll_injury
+
+
+@ruleset.step()
+def defend(fight: Fight, rules: Rules) -> Step:
+    if fight.defence == Defence.EVADE:
+        return evade
+    return block if fight.defence == Defence.BLOCK else parry
+
+
+@ruleset.roll("defence", "output")
+def evade(fight: Fight, rules: Rules, dice: Dice) -> Step:
+    fight.injury -= dice.roll(rules.evade_die, fight.target)
+    fight.target.carry = rules.carry.evade
+    return read_wound
+
+
+@ruleset.step()
+def block(fight: Fight, rules: Rules) -> Step:
+    fight.injury -= fight.target.sheet.weapon.defence
+    fight.target.tell("blocks, which leaves {number}", fight.injury)
+    fight.target.carry = rules.carry.block
+    return read_wound
+
+
+@ruleset.roll("defence", "output")
+def parry(fight: Fight, rules: Rules, dice: Dice) -> Step:
+    reduced = fight.injury - dice.roll(rules.parry_die, fight.target)
+    if rules.wound_chart.read(reduced) == Wound.MISS:
+        fight.injury = reduced
+        fight.target.carry = rules.carry.parry
+    else:
+        fight.target.tell("fails to parry")
+        fight.target.carry = rules.carry.failed_parry
+    return read_wound
+
+
+# 5. Wounds
+
+
+@ruleset.step()
+def read_wound(fight: Fight, rules: Rules) -> Step:
+    fight.wound = rules.wound_chart.read(fight.injury)
+    fight.injury = 0
+    fight.defence = Defence.EVADE
+    grazed = fight.wound == Wound.SCRATCH and fight.actor.sheet.weapon.ranged
+    if fight.wound == Wound.MISS or (grazed and not rules.missiles_scratch):
+        fight.actor.tell("misses")
+        return end_attack
+    if fight.target.armour == 0 or fight.aimed:
+        return take_wound
+    if rules.armour_use == ArmourUse.CHOSEN:
+        fight.offer(Armour.ABSORB, Armour.ENDURE)
+        return fight.ask(fight.target, use_armour)
+    return spend_armour
+
+
+@ruleset.decision("armour")
+def use_armour(fight: Fight, rules: Rules, armour: Armour) -> Step:
+    return spend_armour if armour == Armour.ABSORB else take_wound
+
+
+@ruleset.step()
+def spend_armour(fight: Fight, rules: Rules) -> Step:
+    fight.target.armour -= 1
+    fight.target.tell("is saved by armour from a {fight.wound} wound")
+    return end_attack
+
+
+@ruleset.step()
+def take_wound(fight: Fight, rules: Rules) -> Step:
+    """A wound over the limit for its kind becomes the next kind up."""
+    target, limits = fight.target, rules.wound_limits
+    if fight.wound <= Wound.SCRATCH and target.scratches < limits.scratch:
+        target.scratches += 1
+        target.tell("takes a scratch")
+    elif fight.wound <= Wound.MINOR and target.minor_wounds < limits.minor:
+        target.minor_wounds += 1
+        target.tell("takes a minor wound")
+    elif fight.wound <= Wound.MAJOR and target.major_wounds < limits.major:
+        target.major_wounds += 1
+        target.tell("takes a major wound")
+    else:
+        target.tell("takes a critical wound, and is out")
+        take_out(fight, target, Fate.OUT)
+    return end_attack
+
+
+@ruleset.step()
+def end_attack(fight: Fight, rules: Rules) -> Step:
+    fight.wound = Wound.MISS
+    fight.aimed = False
+    fight.end_turn()
+    return take_turn

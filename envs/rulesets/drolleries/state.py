@@ -1,0 +1,57 @@
+"""What changes during a `drolleries` fight. These fields are also what an agent observes."""
+
+from collections.abc import Callable, Iterable
+from enum import auto
+from typing import Any
+
+from ...engine import state
+from ...engine.state import between
+from ...settings import Words
+from ..turns import FighterInLine
+from .keys import Character, Rules, Wound
+
+
+class Defence(Words):
+    EVADE = auto()
+    BLOCK = auto()
+    PARRY = auto()
+
+
+def _spanning(values: Callable[[Any], Iterable[int]]) -> int:
+    return between(lambda scenario: min(values(scenario)), lambda scenario: max(values(scenario)))
+
+
+def _bonuses(scenario: Any) -> list[int]:
+    return [band.bonus for band in scenario.rules.advantage_chart.rows]
+
+
+def _injuries(scenario: Any) -> list[int]:
+    """The extremes of the injury total, both before the die is added and after."""
+    rules = scenario.rules
+    rolls = [0, *(sheet.weapon.injury.totals[end] for sheet in scenario.sheets for end in (0, -1))]
+    aims = (0, rules.called_shot_penalty * rules.called_shots)
+    return [roll + bonus - aim for roll in rolls for bonus in _bonuses(scenario) for aim in aims]
+
+
+class Fighter(FighterInLine):
+    sheet: Character
+    armour: int = _spanning(lambda scenario: [sheet.armour for sheet in scenario.sheets])
+    scratches: int = between(0, lambda scenario: scenario.rules.wound_limits.scratch)
+    minor_wounds: int = between(0, lambda scenario: scenario.rules.wound_limits.minor)
+    major_wounds: int = between(0, lambda scenario: scenario.rules.wound_limits.major)
+    carry: int = _spanning(lambda scenario: scenario.rules.carry.model_dump().values())
+    # The row of the advantage chart, kept until the fighter has declared
+    band: int = between(0, lambda scenario: len(scenario.rules.advantage_chart.rows) - 1)
+    # What they declared. Whoever is still in line and not retreating will attack.
+    bonus: int = _spanning(_bonuses)
+    defending: bool
+    retreating: bool
+
+
+class Fight(state.Fight[Fighter]):
+    rules: Rules
+    # The attack under way
+    injury: int = _spanning(_injuries)
+    aimed: bool
+    defence: Defence  # once picked
+    wound: Wound

@@ -1,0 +1,149 @@
+"""A scenario: a ruleset, its numbers and who is fighting."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cache
+from typing import TYPE_CHECKING, Annotated, Any
+
+from pydantic import Field, ValidationError, create_model
+
+from .errors import InputError, suggest
+from .mistakes import describe
+from .rulesets import ENV_IDS, find_ruleset
+from .settings import MOST_FIGHTERS, SIDES, Settings, Sheet, Stakes
+
+if TYPE_CHECKING:
+    from .engine.ruleset import Ruleset
+
+FORMAT = 1
+
+Document = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Kind:
+    """One `[[heroes]]` or `[[foes]]` entry, and the fighters that it stands for."""
+
+    side: int
+    entry: int
+    name: str
+    sheet: Sheet
+    fighters: range  # their numbers
+
+
+@dataclass(frozen=True)
+class Scenario:
+    """Made by `tiltyard.load_scenario`. Only `name` and `to_dict` are public."""
+
+    ruleset: "Ruleset" = field(repr=False)
+    rules: Settings = field(repr=False)
+    stakes: Stakes
+    kinds: tuple[Kind, ...] = field(repr=False)
+    name: str = field(compare=False)
+
+    @property
+    def sheets(self) -> list[Sheet]:
+        """A sheet for each fighter, heroes first."""
+        return [kind.sheet for kind in self.kinds for _ in kind.fighters]
+
+    @property
+    def headcounts(self) -> tuple[int, ...]:
+        return tuple(sum(kind.sheet.count for kind in self.kinds_of(side)) for side in (0, 1))
+
+    @property
+    def fighter_names(self) -> list[str]:
+        return [
+            f"{kind.name} {copy + 1}" if kind.sheet.count > 1 else kind.name
+            for kind in self.kinds
+            for copy in range(kind.sheet.count)
+        ]
+
+    def kinds_of(self, side: int) -> list[Kind]:
+        return [kind for kind in self.kinds if kind.side == side]
+
+    def to_dict(self) -> Document:
+        """Every key with its value, as plain data that `load_scenario` accepts."""
+        fighters = {
+            name: [kind.sheet.model_dump(mode="json") for kind in self.kinds_of(side)]
+            for side, name in enumerate(SIDES)
+        }
+        return {
+            "format": FORMAT,
+            "ruleset": self.ruleset.name,
+            "rules": self.rules.model_dump(mode="json"),
+            "stakes": self.stakes.model_dump(exclude_none=True),
+            **fighters,
+        }
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return from_document, (self.to_dict(), self.name)
+
+
+def from_document(document: Mapping[str, Any], name: str) -> Scenario:
+    """Check a scenario's data. The errors name the key, and the caller adds the file."""
+    version = document.get("format", FORMAT)
+    if version != FORMAT or isinstance(version, bool):
+        raise InputError(
+            f"format: {version!r} is not one that this Tiltyard reads. "
+            f"Write format = {FORMAT}, or upgrade Tiltyard."
+        )
+    if "ruleset" not in document:
+        raise InputError(f'ruleset: is missing. Start the file with ruleset = "{min(ENV_IDS)}".')
+    ruleset = find_ruleset(document["ruleset"])
+    model = _model(ruleset)
+    try:
+        checked: Any = model.model_validate(_with_weapons(document, ruleset))
+    except ValidationError as error:
+        raise InputError(describe(error, model)) from None
+
+    kinds: list[Kind] = []
+    for side, side_name in enumerate(SIDES):
+        sheets = getattr(checked, side_name)
+        if not 1 <= (headcount := sum(sheet.count for sheet in sheets)) <= MOST_FIGHTERS:
+            raise InputError(
+                f"{side_name}: has {headcount} fighters. A side needs 1 to {MOST_FIGHTERS}."
+            )
+        for entry, sheet in enumerate(sheets):
+            letter = f" {chr(ord('A') + entry)}" if len(sheets) > 1 else ""
+            first = kinds[-1].fighters.stop if kinds else 0
+            called = sheet.name or ("Hero", "Foe")[side] + letter
+            kinds.append(Kind(side, entry, called, sheet, range(first, first + sheet.count)))
+    return Scenario(ruleset, checked.rules, checked.stakes, tuple(kinds), name)
+
+
+@cache
+def _model(ruleset: "Ruleset") -> type[Settings]:
+    sheet: Any = ruleset.sheet
+    side: Any = (Annotated[list[sheet], Field(default=[{}])])
+    return create_model(
+        "Scenario",
+        __base__=Settings,
+        format=(int, FORMAT),
+        ruleset=str,
+        rules=(ruleset.rules, {}),
+        stakes=(Stakes, {}),
+        heroes=side,
+        foes=side,
+    )
+
+
+def _with_weapons(document: Mapping[str, Any], ruleset: "Ruleset") -> Document:
+    """Replace each weapon that is given by name with its figures."""
+
+    def armed(entry: object, place: str) -> object:
+        if not (isinstance(entry, Mapping) and isinstance(entry.get("weapon"), str)):
+            return entry
+        weapon = entry["weapon"].strip().lower()
+        if weapon not in ruleset.weapons:
+            raise InputError(
+                f"{place}.weapon: '{entry['weapon']}' is not a {ruleset.name} weapon. "
+                f"{suggest(weapon, ruleset.weapons)}"
+            )
+        return {**entry, "weapon": ruleset.weapons[weapon]}
+
+    sides = {
+        side: [armed(entry, f"{side}.{index}") for index, entry in enumerate(document[side])]
+        for side in SIDES
+        if isinstance(document.get(side), list | tuple)
+    }
+    return {**document, **sides}
