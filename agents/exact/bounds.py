@@ -1,0 +1,124 @@
+"""A lower and an upper bound on the value of every node, closed in from -1 and +1.
+
+Every step keeps the true value between them, so they are valid whenever the work stops.
+"""
+
+import numpy as np
+
+from ...envs.engine.compiler import kernel
+from ...envs.engine.memory import Reals
+from .graph import Graph, Play
+from .keys import Nodes
+
+LOWER, UPPER = 0, 1
+
+_ROUNDING = 1e-14
+_FIRST_REPAIR = 64  # sweeps; then at each doubling, since most parts never need one
+_MOST_WORK = 100_000_000  # edges visited in one part, and between which Ctrl-C is heard
+_LEAST_SWEEPS = 2000  # that a part is allowed however large it is
+
+
+def find_bounds(graph: Graph, parts: Nodes, play: Play, gap: float) -> Reals:
+    """(nodes, 2). The two are within `gap` unless some part converges too slowly."""
+    bounds = np.empty((len(graph.keys), 2))
+    scratch = np.empty(int(np.diff(parts).max()))
+    part = 0
+    while part < len(parts) - 1:
+        part = _solve_parts(graph, parts, part, play, gap, bounds, scratch)
+    return bounds
+
+
+@kernel
+def _solve_parts(
+    graph: Graph, parts: Nodes, part: int, play: Play, gap: float, bounds: Reals, scratch: Reals
+) -> int:
+    work = 0
+    while part < len(parts) - 1 and work < _MOST_WORK:
+        first, end = parts[part], parts[part + 1]
+        part += 1
+        edges = graph.edges[end] - graph.edges[first]
+        if edges == 0:
+            bounds[first, LOWER] = bounds[first, UPPER] = graph.results[first]
+            continue
+        for node in range(first, end):
+            bounds[node, LOWER], bounds[node, UPPER] = -1.0, 1.0
+        # A part can be no surer than those that it leads to. It may use some of what is left.
+        inherited = _inherited_gap(graph, play, first, end, bounds)
+        wanted = inherited + max((gap - inherited) / 8, _ROUNDING)
+        repair_at = _FIRST_REPAIR
+        for sweeps in range(1, max(_LEAST_SWEEPS, _MOST_WORK // edges)):
+            work += edges
+            widest, moved = _sweep(graph, play, first, end, bounds)
+            if widest <= wanted:
+                break
+            if sweeps == repair_at or not moved:
+                repair_at = 2 * sweeps
+                for column in range(2):
+                    moved |= _repair(graph, play, first, end, bounds, column, scratch)
+                if not moved:
+                    break
+    return part
+
+
+def _inherited_gap(graph: Graph, play: Play, first: int, end: int, bounds: Reals) -> float:
+    widest = 0.0
+    for edge in range(graph.edges[first], graph.edges[end]):
+        target = graph.targets[edge]
+        if target < first and play.weights[edge] > 0:
+            widest = max(widest, bounds[target, UPPER] - bounds[target, LOWER])
+    return widest
+
+
+def _sweep(graph: Graph, play: Play, first: int, end: int, bounds: Reals) -> tuple[float, bool]:
+    widest, moved = 0.0, False
+    for node in range(first, end):
+        aim = play.aims[node]
+        lower = upper = -2.0 * abs(aim)
+        for edge in range(graph.edges[node], graph.edges[node + 1]):
+            target, weight = graph.targets[edge], play.weights[edge]
+            if aim == 0:
+                lower += weight * bounds[target, LOWER]
+                upper += weight * bounds[target, UPPER]
+            elif weight > 0:
+                lower = max(lower, aim * bounds[target, LOWER])
+                upper = max(upper, aim * bounds[target, UPPER])
+        if aim < 0:
+            lower, upper = -lower, -upper
+        lower, upper = max(lower, bounds[node, LOWER]), min(upper, bounds[node, UPPER])
+        moved |= (lower != bounds[node, LOWER]) | (upper != bounds[node, UPPER])
+        bounds[node, LOWER], bounds[node, UPPER] = lower, upper
+        widest = max(widest, upper - lower)
+    return widest, moved
+
+
+def _repair(
+    graph: Graph, play: Play, first: int, end: int, bounds: Reals, column: int, reach: Reals
+) -> bool:
+    """Tighten one bound where a fight can stall, which sweeps alone never do.
+
+    Take the upper bound. Even if the dice too were the heroes' to choose, they could get no more
+    than 0, by stalling, or the best bound that the foes cannot keep them from reaching. That is
+    the least fixed point of `reach`, built up from 0. The lower bound is the same, mirrored.
+    """
+    sign = 2 * column - 1
+    for node in range(first, end):
+        reach[node - first] = min(0.0, sign * bounds[node, column])
+    rising = True
+    while rising:
+        rising = False
+        for node in range(first, end):
+            most, least = -1.0, 1.0
+            for edge in range(graph.edges[node], graph.edges[node + 1]):
+                target = graph.targets[edge]
+                if play.weights[edge] > 0:
+                    there = sign * bounds[target, column] if target < first else reach[target - first]
+                    most, least = max(most, there), min(least, there)
+            best = min(least if play.aims[node] == -sign else most, sign * bounds[node, column])
+            if best > reach[node - first]:
+                reach[node - first] = best
+                rising = True
+    moved = False
+    for node in range(first, end):
+        moved |= bounds[node, column] != sign * reach[node - first]
+        bounds[node, column] = sign * reach[node - first]
+    return moved

@@ -1,0 +1,114 @@
+"""Best play, read off the bounds, and how often it passes through each node."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...envs.engine.compiler import kernel
+from ...envs.engine.memory import Reals
+from .bounds import LOWER, UPPER
+from .graph import Graph, Play
+from .keys import Nodes
+
+NO_EDGE = -1
+
+_ROUNDING = 1e-13
+_NEGLIGIBLE = 1e-12  # of the visits that enter a part
+_MOST_SWEEPS = 1_000_000
+
+Flags = NDArray[np.bool_]
+
+
+def best_edges(graph: Graph, parts: Nodes, play: Play, bounds: Reals) -> Nodes:
+    """The edge that best play takes at each steered node.
+
+    Waiting can tie with winning, so a greedy pick might wait for ever. Among its best picks, the
+    side that is ahead takes one that leads out of the part whatever best pick the other makes.
+    """
+    picks = np.full(len(graph.keys), NO_EDGE, np.int32)
+    _pick(graph, parts, play, bounds, picks, np.zeros(len(graph.keys), np.bool_))
+    return picks
+
+
+@kernel
+def _pick(
+    graph: Graph, parts: Nodes, play: Play, bounds: Reals, picks: Nodes, leads_out: Flags
+) -> None:
+    for part in range(len(parts) - 1):
+        first, end = parts[part], parts[part + 1]
+        for last_resort in (False, True):
+            if last_resort:  # a level fight may stall, and that costs neither side anything
+                for node in range(first, end):
+                    leads_out[node] |= _ahead(bounds, node) == 0
+            growing = True
+            while growing:
+                growing = False
+                for node in range(first, end):
+                    if not leads_out[node] and _try_node(graph, play, bounds, picks, leads_out, node):
+                        leads_out[node] = growing = True
+        for node in range(first, end):
+            leads_out[node] = True
+
+
+def _ahead(bounds: Reals, node: int) -> int:
+    return int(bounds[node, LOWER] > _ROUNDING) - int(bounds[node, UPPER] < -_ROUNDING)
+
+
+def _try_node(
+    graph: Graph, play: Play, bounds: Reals, picks: Nodes, leads_out: Flags, node: int
+) -> bool:
+    """Make the node's pick as things stand, and say whether the node now leads out."""
+    aim = play.aims[node]
+    sure, hoped = (LOWER, UPPER) if aim > 0 else (UPPER, LOWER)
+    best = -2.0
+    for edge in range(graph.edges[node], graph.edges[node + 1]):
+        value = aim * bounds[graph.targets[edge], sure]
+        if aim != 0 and play.weights[edge] > 0 and value > best + _ROUNDING:
+            best, picks[node] = value, edge
+    some, every = False, True
+    for edge in range(graph.edges[node], graph.edges[node + 1]):
+        target = graph.targets[edge]
+        if play.weights[edge] > 0 and aim * bounds[target, hoped] >= best - _ROUNDING:
+            if aim != 0 and leads_out[target] and not some:
+                picks[node] = edge
+            some |= leads_out[target]
+            every &= leads_out[target]
+    return bool(every if aim * _ahead(bounds, node) < 0 else some)
+
+
+def expected_visits(graph: Graph, parts: Nodes, weights: Reals, start: int) -> Reals:
+    """How often a fight passes through each node, where `weights` are everyone's chances.
+
+    A node from which the fight cannot end would be visited for ever, so it counts as an ending.
+    """
+    visits, arriving = np.zeros((2, len(graph.keys)))
+    arriving[start] = 1.0
+    _flow(graph, parts, weights, np.diff(graph.edges) == 0, visits, arriving)
+    return visits  # type: ignore[no-any-return]
+
+
+@kernel
+def _flow(
+    graph: Graph, parts: Nodes, weights: Reals, can_end: Flags, visits: Reals, arriving: Reals
+) -> None:
+    for part in range(len(parts) - 1):
+        growing = True
+        while growing:
+            growing = False
+            for node in range(parts[part], parts[part + 1]):
+                for edge in range(graph.edges[node], graph.edges[node + 1]):
+                    if not can_end[node] and weights[edge] > 0 and can_end[graph.targets[edge]]:
+                        can_end[node] = growing = True
+    for part in range(len(parts) - 2, -1, -1):
+        entered = 0.0
+        for _ in range(_MOST_SWEEPS):
+            passed = 0.0
+            for node in range(parts[part + 1] - 1, parts[part] - 1, -1):
+                share, arriving[node] = arriving[node], 0.0
+                visits[node] += share
+                passed += share
+                if share > 0 and can_end[node]:
+                    for edge in range(graph.edges[node], graph.edges[node + 1]):
+                        arriving[graph.targets[edge]] += share * weights[edge]
+            entered = max(entered, passed)
+            if passed <= _NEGLIGIBLE * entered:
+                break
