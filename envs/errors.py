@@ -2,6 +2,7 @@
 
 import difflib
 from collections.abc import Iterable
+from typing import SupportsIndex, cast
 
 
 class InputError(ValueError):
@@ -27,6 +28,8 @@ def suggest(wrong: object, known: Iterable[str]) -> str:
     return f"Choose from: {', '.join(names)}."
 
 
-def require_whole(name: str, number: object, least: int) -> None:
-    if isinstance(number, bool) or not hasattr(number, "__index__") or number.__index__() < least:
-        raise InputError(f"{name} must be a whole number, {least} or more, not {number!r}.")
+def require_whole(name: str, number: object, least: int, most: int = 2**63 - 1) -> None:
+    is_whole = isinstance(number, SupportsIndex) and not isinstance(number, bool)
+    if not (is_whole and least <= cast(int, number) <= most):
+        limit = f"from {least} to {most:,}" if most < 2**63 - 1 else f"{least} or more"
+        raise InputError(f"{name} must be a whole number, {limit}, not {number!r}.")

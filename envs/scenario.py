@@ -58,6 +58,14 @@ class Scenario:
             for copy in range(kind.sheet.count)
         ]
 
+    @property
+    def assumptions(self) -> tuple[str, ...]:
+        """The readings and stand-ins that any figure for this scenario rests on."""
+        stakes = self.stakes.model_dump(exclude_none=True)
+        prices = " and ".join(f"{name} {stake:g}" for name, stake in stakes.items())
+        exits = f"Our stand-in: an exit has a stake ({prices}), where being put out costs 1."
+        return (*self.ruleset.assumptions(self), *[exits] * bool(stakes))
+
     def kinds_of(self, side: int) -> list[Kind]:
         return [kind for kind in self.kinds if kind.side == side]
 

@@ -11,7 +11,7 @@ from ...envs.engine.state import Header
 from ...envs.engine.table import ENUMERATE, OVER, PASS
 from ...envs.errors import TooLargeError
 from .graph import Graph
-from .keys import EMPTY, Nodes, make_index, pack, plan_packing, probe, unpack
+from .keys import EMPTY, Finder, Nodes, key_length, make_finder, plan_packing
 from .limits import describe_size
 
 # At the peak, which counts the graph, its reordered copy and the solver's working arrays.
@@ -31,17 +31,15 @@ def explore(machine: Machine, max_bytes: int) -> Graph:
     """Node 0 is where the fight starts."""
     machine.table.mode = ENUMERATE
     packing = plan_packing(machine.game)
-    key_words = int(packing[-1, 2]) + 1
+    key_words = key_length(packing)
     node_bytes = _NODE_BYTES + _KEY_WORD_BYTES * key_words
     graph = Graph(
         np.zeros((0, key_words), np.int64),
         *(np.zeros(0, kind) for kind in (np.int16, np.int8, np.int64, np.float64)),
         *(np.zeros(0, kind) for kind in (np.int32, np.int32, np.float64)),
     )
-    latest_edge = index = np.zeros(0, np.int32)
     progress = np.zeros(4, np.int64)
     rows = np.array([machine.blank] * 2)
-    key = np.zeros(key_words, np.int64)
     most_at_once = max_bytes // _BYTES_PER_RERUN_OF_ONE_STEP
     status = _FULL
     while status != _DONE:
@@ -56,13 +54,11 @@ def explore(machine: Machine, max_bytes: int) -> Graph:
         if reruns > max_bytes // _BYTES_PER_RERUN:
             raise _refusal(machine, max_bytes, nodes, f"it had tried {reruns:,} rolls")
         if status == _FULL:
-            room = max(len(graph.keys), _room(nodes))
-            _resize(graph, room, max(len(graph.targets), _room(edges)))
-            if room > len(latest_edge):
-                latest_edge = np.zeros(room, np.int32)
-                index = make_index(graph.keys[:nodes], room)
+            _resize(graph, _room(nodes), _room(edges))
+            latest_edge = np.zeros(len(graph.keys), np.int32)
+            finder = make_finder(packing, graph.keys, nodes)
         status = machine.run(
-            _expand, graph, index, latest_edge, packing, rows, key, progress, most_at_once
+            _expand, graph, finder.address, latest_edge, rows, progress, most_at_once
         )
     _resize(graph, int(progress[_NODES]), int(progress[_EDGES]))
     return graph
@@ -95,27 +91,25 @@ def _refusal(machine: Machine, max_bytes: int, nodes: int, why: str) -> TooLarge
 def _expand(
     root: int,
     graph: Graph,
-    index: Nodes,
+    finder_address: int,
     latest_edge: Nodes,
-    packing: Ints,
     rows: Ints,
-    key: Ints,
     progress: Ints,
     most_at_once: int,
 ) -> int:
     """Expand nodes in the order found. A node that does not fit is begun again next time."""
     before, after = Header(rows[0].ctypes.data, root), Header(rows[1].ctypes.data, root)
-    table = before._table
+    table, finder = before._table, Finder(finder_address, root)
     if progress[_NODES] == 0:
         if not table.steps[after._step].stops:
             proceed(after, PASS)
-        _node_of(after, graph, index, packing, key, progress)
+        _node_of(after, graph, finder, progress)
     pause_at = progress[_RERUNS] + _RERUNS_PER_CALL
     while progress[_EXPANDED] < progress[_NODES]:
         if progress[_RERUNS] > pause_at:
             return _PAUSED
         node = progress[_EXPANDED]
-        unpack(packing, graph.keys[node], before._address)
+        finder.unpack(node, before._address)
         first = edge = graph.edges[node]
         actions, reruns = graph.offered[node], 0
         table.known = 0
@@ -127,7 +121,7 @@ def _expand(
             copy_fight(before._address, after)
             table.rolled, table.chance = 0, 1.0
             proceed(after, lowest_bit(actions) if actions else PASS)
-            target = _node_of(after, graph, index, packing, key, progress)
+            target = _node_of(after, graph, finder, progress)
             twin = latest_edge[target]
             if actions == 0 and first <= twin < edge and graph.targets[twin] == target:
                 graph.chances[twin] += table.chance
@@ -146,19 +140,15 @@ def _expand(
     return _DONE
 
 
-def _node_of(
-    fight: Header, graph: Graph, index: Nodes, packing: Ints, key: Ints, progress: Ints
-) -> int:
+def _node_of(fight: Header, graph: Graph, finder: Finder, progress: Ints) -> int:
     check_ranges(fight)
     if fight._step == OVER:
         fight._keep_only_fates()  # the many ways to reach one ending are one node
-    pack(packing, fight._address, key)
-    place = probe(index, graph.keys, key)
-    if index[place] == EMPTY:
-        node = index[place] = progress[_NODES]
+    place = finder.place_of(fight._address)
+    if finder.node_at(place) == EMPTY:
+        node = progress[_NODES]
         progress[_NODES] += 1
-        for word in range(len(key)):
-            graph.keys[node, word] = key[word]
+        finder.add(place, node)
         graph.steps[node], graph.choosers[node] = fight._step, fight._chooser
         graph.offered[node], graph.results[node] = offered_actions(fight), result(fight)
-    return int(index[place])
+    return finder.node_at(place)

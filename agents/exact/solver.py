@@ -7,7 +7,7 @@ import numpy as np
 from ...envs.engine.agent import Agent
 from ...envs.engine.compiler import kernel
 from ...envs.engine.flow import restrict
-from ...envs.engine.game import Game, Option
+from ...envs.engine.game import Game
 from ...envs.engine.machine import Machine
 from ...envs.engine.memory import Ints, Reals, count_bits, lowest_bit
 from ...envs.engine.sampler import ask_agent
@@ -16,7 +16,7 @@ from ...envs.restrictions import Restrictions
 from .bounds import find_bounds
 from .explore import explore
 from .graph import Graph, Play
-from .keys import plan_packing, unpack
+from .keys import Finder, make_finder, plan_packing
 from .limits import DEFAULT_MEMORY, parse_size
 from .ordering import reorder
 from .policy import NO_EDGE, best_edges, expected_visits
@@ -80,11 +80,11 @@ class Solver:
         _open_edges(self.graph, 1 << actions, weights)
         return expected_visits(self.graph, self._parts, weights, self._start)
 
-    def offers(self, option: Option, fighters: range) -> Ints:
-        """The nodes at which one of these fighters is asked, and may pick the option."""
+    def offers(self, fighters: range, actions: int = -1) -> Ints:
+        """The nodes at which one of these fighters is asked, and may take one of the actions."""
         choosers = self.graph.choosers
         asked = (choosers > fighters.start) & (choosers <= fighters.stop)
-        return np.flatnonzero(asked & (self.graph.offered & option.bit != 0))
+        return np.flatnonzero(asked & (self.graph.offered & actions != 0))
 
     def _value(self, play: Play, gap: float) -> Value:
         bounds = find_bounds(self.graph, self._parts, play, gap)[self._start]
@@ -104,14 +104,15 @@ class Solver:
     def _seated(self, heroes: Agent | None, foes: Agent | None) -> Play:
         play, allowed = self._play(None), self.graph.offered.copy()
         machine = Machine(self.game)
+        finder = make_finder(plan_packing(self.game), self.graph.keys, 0)
         for side, agent in enumerate((heroes, foes)):
             if agent is not None:
                 nodes = np.flatnonzero(play.aims == 1 - 2 * side)
                 play.aims[nodes] = 0
                 if not agent.is_uniform:
-                    agent.sit(machine, side)
-                    packing, row = plan_packing(self.game), machine.blank.copy()
-                    machine.run(_ask_all, self.graph, packing, row, nodes, side, allowed)
+                    machine.seat(agent, side)
+                    row = machine.blank.copy()
+                    machine.run(_ask_all, finder.address, row, nodes, side, allowed)
         _open_edges(self.graph, allowed, play.weights)
         return play
 
@@ -135,11 +136,9 @@ def _open_edges(graph: Graph, allowed: Ints, weights: Reals) -> None:
 
 
 @kernel
-def _ask_all(
-    root: int, graph: Graph, packing: Ints, row: Ints, nodes: Ints, side: int, allowed: Ints
-) -> None:
+def _ask_all(root: int, finder: int, row: Ints, nodes: Ints, side: int, allowed: Ints) -> None:
     fight = Header(row.ctypes.data, root)
     for index in range(len(nodes)):
         node = nodes[index]
-        unpack(packing, graph.keys[node], fight._address)
-        allowed[node] = 1 << ask_agent(fight, side, int(graph.offered[node]))
+        Finder(finder, root).unpack(node, fight._address)
+        allowed[node] = 1 << ask_agent(fight, side, int(allowed[node]))

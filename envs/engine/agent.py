@@ -2,8 +2,8 @@
 
 from abc import ABC, abstractmethod
 
-from .machine import Machine
 from .memory import Routine
+from .views import Parcel
 
 
 class Agent(ABC):
@@ -12,16 +12,8 @@ class Agent(ABC):
     is_uniform = False
 
     @abstractmethod
-    def routine(self) -> tuple[Routine, int]:
-        """`choose(root, fight, data, legal) -> action`, and the address to pass as `data`.
+    def routine(self) -> tuple[Routine, Parcel]:
+        """`choose(root, fight, data, legal) -> action`, and the data to pass to it.
 
-        The routine ends with `Table.finish`. The data lives as long as the agent.
+        The routine ends with `Table.finish`.
         """
-
-    def sit(self, machine: Machine, side: int) -> None:
-        routine, data = self.routine()
-        table = machine.table
-        if side == 0:
-            table.heroes_agent, table.heroes_data = machine.pointer(routine), data
-        else:
-            table.foes_agent, table.foes_data = machine.pointer(routine), data

@@ -2,8 +2,11 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from ..errors import RulesError
 from ..scenario import Scenario
+from .memory import Ints
 from .observation import plan_sight
 from .ruleset import Decision
 from .slots import fight_slots, fighter_slots
@@ -73,6 +76,15 @@ class Game:
 
     def __reduce__(self) -> tuple[type["Game"], tuple[Scenario]]:
         return Game, (self.scenario,)
+
+    def contested(self, offers: Ints) -> list[Option]:
+        """The options that have a rival other than an exit, in any of these sets of actions."""
+        distinct = [int(offer) for offer in np.unique(offers)]
+        return [
+            option
+            for option in self.options
+            if any(offer & option.bit and offer & ~option.bit & ~self.exits for offer in distinct)
+        ]
 
     def _plan(self, step: Step) -> StepPlan:
         definition = self.ruleset.steps[step]

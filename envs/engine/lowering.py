@@ -35,6 +35,7 @@ Untyped = Any
 
 _INT = ir.IntType(64)
 _WORD = _INT(memory.WORD)
+_INLINE = {"forceinline": True}
 
 
 class _RecordType(types.Type):
@@ -97,9 +98,9 @@ def record_type(kind: Annotation) -> Untyped:
     _model(type_class)
     for name, member in own_members(cls).items():
         if isinstance(member, property):
-            overload_attribute(type_class, name, strict=False)(_always(member.fget))
+            overload_attribute(type_class, name, strict=False, jit_options=_INLINE)(_always(member.fget))
         else:
-            overload_method(type_class, name, strict=False)(_always(member))
+            overload_method(type_class, name, strict=False, jit_options=_INLINE)(_always(member))
     if issubclass(cls, View):
         type_callable(cls)(lambda _: lambda address, root: record)
         lower_builtin(cls, types.Integer, types.Integer)(
@@ -119,7 +120,7 @@ def _always(function: Untyped) -> Untyped:
 @cache
 def allow(function: Callable[..., object]) -> None:
     """Let compiled code call a plain function."""
-    overload(function, strict=False)(_always(function))
+    overload(function, strict=False, jit_options=_INLINE)(_always(function))
 
 
 def _slot(builder: Untyped, record: Untyped, slot: Untyped, kind: Annotation) -> Untyped:
@@ -208,7 +209,7 @@ def _group_member(group: Untyped, number: int) -> Untyped:
 
 
 def _for_type(function: Untyped, kind: Untyped, implementation: Untyped) -> None:
-    overload(function, strict=False)(
+    overload(function, strict=False, jit_options=_INLINE)(
         lambda *args: implementation if isinstance(args[0], kind) else None
     )
 
@@ -269,6 +270,7 @@ def _pointer(function: Untyped, item: Untyped, word: Untyped) -> None:
 
 _ROUTINE = ir.FunctionType(_INT, [_INT] * 4).as_pointer()
 _pointer(memory.words, types.int64, _INT)
+_pointer(memory.halves, types.int32, ir.IntType(32))
 _pointer(memory.reals, types.float64, ir.DoubleType())
 _pointer(memory.singles, types.float32, ir.FloatType())
 _primitive(memory.call, types.int64, lambda b, at, *args: b.call(b.inttoptr(at, _ROUTINE), args))

@@ -6,13 +6,14 @@ from typing import Concatenate, ParamSpec, TypeVar
 import numpy as np
 
 from ..errors import RulesError
+from .agent import Agent
 from .compiler import jit_is_off, pointer_to
 from .dispatch import dispatcher
 from .game import Game
 from .memory import Callback, Ints, Routine, words
 from .state import Fate, Header, Step
 from .table import MOST_ROLLS, Table
-from .views import Block, layout
+from .views import Block, Parcel, layout
 
 _Arguments = ParamSpec("_Arguments")
 _Result = TypeVar("_Result")
@@ -25,6 +26,7 @@ class Machine:
         """With `interpret`, the ruleset's steps run as plain Python."""
         self.game = game
         self._callbacks: dict[Routine, Callback] = {}
+        self._seated: dict[int, Parcel] = {}
         self._error: BaseException | None = None
         self._lows = np.array([slot.low for slot in game.slots], dtype=np.int64)
         self._highs = np.array([slot.high for slot in game.slots], dtype=np.int64)
@@ -51,13 +53,21 @@ class Machine:
         table.digits, table.sizes = (row.ctypes.data for row in self._odometer)
         table.last_step = 1
         routine = dispatcher(ruleset)
-        table.rules = self.callback(routine) if interpret else self.pointer(routine)
+        table.rules = self.callback(routine) if interpret else self._pointer(routine)
         self.blank = self._blank_fight(rules, sheets)
 
     def header(self, row: Ints) -> Header:
         return Header(row.ctypes.data, self.root)
 
-    def pointer(self, routine: Routine) -> int:
+    def seat(self, agent: Agent, side: int) -> None:
+        routine, data = agent.routine()
+        self._seated[side] = data
+        if side == 0:
+            self.table.heroes_agent, self.table.heroes_data = self._pointer(routine), data.address
+        else:
+            self.table.foes_agent, self.table.foes_data = self._pointer(routine), data.address
+
+    def _pointer(self, routine: Routine) -> int:
         return self.callback(routine) if jit_is_off() else pointer_to(routine)
 
     def callback(self, function: Routine) -> int:

@@ -32,6 +32,10 @@ def words(address: int) -> Pointer[int]:
     return cast("Pointer[int]", ctypes.cast(int(address), ctypes.POINTER(ctypes.c_int64)))
 
 
+def halves(address: int) -> Pointer[int]:
+    return cast("Pointer[int]", ctypes.cast(int(address), ctypes.POINTER(ctypes.c_int32)))
+
+
 def reals(address: int) -> Pointer[float]:
     return cast("Pointer[float]", ctypes.cast(int(address), ctypes.POINTER(ctypes.c_double)))
 

@@ -43,7 +43,7 @@ class Narrator:
         if event == CHOICE and step.decision:
             choice = number - self._game.steps[fight._step].first_action
             if step.decision.is_target:
-                return f"goes for {self._names[fight._enemy(choice).number]}"
+                return f"attacks {self._names[fight._enemy(choice).number]}"
             how = "chooses" if is_choice(fight._offered) else "has no choice but"
             return f"{how} '{step.decision.options[choice]}'"
         target = self._names[fight._target - 1] if fight._target else "nobody"

@@ -15,13 +15,14 @@ from .flow import (
     proceed,
     result,
 )
-from .memory import WORD, Ints, Reals, lowest_bit, reals
+from .memory import WORD, Ints, Reals, lowest_bit, reals, words
 from .observation import observe
 from .state import Header
 from .streams import advance, scramble, uniform
 from .table import OVER, PASS, ROUND
 
 BOTH_SIDES = 0b11
+WAIT = -1
 
 
 def whim(fight: Header) -> float:
@@ -65,6 +66,11 @@ def ask_agent(fight: Header, side: int, legal: int) -> int:
     action = table.invoke(agent, fight._address, data, legal)
     if action < 0 or not legal >> action & 1:
         raise RulesError("an agent made an illegal choice")
+    if table.tally:
+        counts = words(table.tally + WORD * 2 * table.actions * (fight._chooser - 1))
+        for each in range(table.actions):
+            counts[2 * each] += legal >> each & 1
+        counts[2 * action + 1] += 1
     return action
 
 
@@ -112,11 +118,12 @@ def step_fights(
     rewards: Reals,
     flags: NDArray[np.bool_],
     last_observations: NDArray[np.float32],
-) -> None:
+) -> int:
     """Step each row of `fights`, or start it anew if its end has been reported.
 
     `flags` is (3, fights): terminated, truncated, illegal. If `last_observations` has rows, a
     fight that ends starts anew at once, and leaves its last observation in the next free row.
+    Gives how many did. A fight whose action is `WAIT` is only observed.
     """
     ended = 0
     row_bytes = 4 * observations.shape[1]
@@ -124,8 +131,8 @@ def step_fights(
         fight = Header(fights.ctypes.data + WORD * row * fights.shape[1], root)
         rewards[row] = 0.0
         flags[0, row] = flags[1, row] = flags[2, row] = False
-        restart = fight._reported
-        if not restart:
+        restart = fight._reported and actions[row] != WAIT
+        if not fight._reported and actions[row] != WAIT:
             legal, action = legal_actions(fight), int(actions[row])
             if not legal >> action & 1:
                 action = plainest(fight, legal)
@@ -148,6 +155,7 @@ def step_fights(
         legal = legal_actions(fight)
         for action in range(masks.shape[1]):
             masks[row, action] = legal >> action & 1
+    return ended
 
 
 @kernel

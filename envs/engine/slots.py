@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from ..errors import RulesError
 from ..scenario import Scenario
-from ..settings import MOST_FIGHTERS, Words
+from ..settings import Words
 from .state import Between, Fighter, Header, Limit
 from .views import View, is_words, layout
 
@@ -28,7 +28,7 @@ class Slot:
 
 def fight_slots(scenario: Scenario) -> list[Slot]:
     ruleset, headcount = scenario.ruleset, len(scenario.sheets)
-    options = max([MOST_FIGHTERS, *(len(each.options) for each in ruleset.decisions.values())])
+    options = max([*scenario.headcounts, *(len(each.options) for each in ruleset.decisions.values())])
     own = {
         "_step": len(ruleset.steps),
         "_standing": 2**headcount - 1,

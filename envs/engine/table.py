@@ -78,6 +78,7 @@ class Table(View):
     foes_agent: int
     foes_data: int
     max_rounds: int
+    tally: int  # the address of counts, as (fighters, actions, offered and picked), or 0
 
     mode: int
     chance: float  # of the rolls enumerated so far in this step

@@ -22,6 +22,7 @@ from typing import (
 )
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..settings import Settings
 from .memory import WORD, count_bits, lowest_bit, reals, text_handle, words
@@ -149,6 +150,21 @@ class Group(Generic[Member]):
 def member_class(owner: type[View]) -> Annotation:
     """The `X` of `class Owner(Base[X])`."""
     return get_args(owner.__orig_bases__[0])[0]  # type: ignore[attr-defined]
+
+
+class Parcel:
+    """A view's fields filled in from Python. An array stands for its address, and is kept alive."""
+
+    def __init__(self, view: type[View], **fields: "int | NDArray[Any] | Parcel") -> None:
+        self._fields = fields
+        self._memory = np.array([_word(fields[name]) for name in layout(view)], np.int64)
+        self.address = int(self._memory.ctypes.data)
+
+
+def _word(value: "int | NDArray[Any] | Parcel") -> int:
+    if isinstance(value, np.ndarray):
+        return int(value.ctypes.data)
+    return value.address if isinstance(value, Parcel) else value
 
 
 class Block:

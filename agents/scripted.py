@@ -1,0 +1,33 @@
+"""The agent that follows one of its ruleset's scripts."""
+
+import numpy as np
+
+from ..envs.engine.agent import Agent
+from ..envs.engine.flow import plainest
+from ..envs.engine.memory import Routine, words
+from ..envs.engine.ruleset import Ruleset
+from ..envs.engine.state import Header
+from ..envs.engine.views import Parcel, View
+
+
+class _Script(View):
+    habits: int  # by step: the code of its habit, or 0 for none
+
+
+class ScriptedAgent(Agent):
+    def __init__(self, ruleset: Ruleset, script: str) -> None:
+        codes = ruleset.habit_codes
+        self._habits = np.array([0, *(codes.get((script, step), 0) for step in ruleset.steps)])
+
+    def routine(self) -> tuple[Routine, Parcel]:
+        return _follow_script, Parcel(_Script, habits=self._habits)
+
+
+def _follow_script(root: int, address: int, data: int, legal: int) -> int:
+    fight = Header(address, root)
+    table = fight._table
+    if code := words(_Script(data, root).habits)[fight._step]:
+        action = table.steps[fight._step].first_action + table.invoke(table.rules, address, code, 0)
+        if legal >> action & 1:
+            return table.finish(action)
+    return table.finish(plainest(fight, legal))

@@ -1,0 +1,172 @@
+"""The commands and their flags."""
+
+import re
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+import tiltyard
+
+from ..agents.exact.limits import DEFAULT_MEMORY
+from . import summaries
+from .terminal import run, survive_any_encoding
+
+app = typer.Typer(
+    help="Find out whether the choices in your combat rules matter.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+
+Scenario = Annotated[
+    str, Argument(metavar="SCENARIO", help="A TOML file, or a name from `tiltyard list`.")
+]
+Changes = Annotated[
+    list[str] | None,
+    Option("--set", metavar="KEY=VALUE", help="Change one key, as in foes.0.count=2. Repeatable."),
+]
+Seed = Annotated[int, Option(min=0, help="Seeds whatever is sampled or trained.")]
+Json = Annotated[bool, Option("--json", help="Print one JSON document and nothing else.")]
+Memory = Annotated[str, Option(metavar="SIZE", help="The most that the solver may use.")]
+_RESTRICTION = "SIDE[.N]:[DECISION/]OPTION"
+_AGENT = "optimal, random, one of the ruleset's scripts (such as sensible) or a `train` folder."
+
+
+@app.command("list")
+def list_scenarios(as_json: Json = False) -> None:
+    """Show the bundled scenarios."""
+    run(lambda _: tiltyard.list_scenarios(), summaries.show_listing, as_json)
+
+
+@app.command()
+def audit(
+    scenario: Scenario,
+    out: Annotated[
+        str | None, Option(metavar="DIR", help="Where report.html goes. [default: reports/NAME]")
+    ] = None,
+    train: Annotated[
+        float | None, Option(metavar="SECONDS", help="Also ask an agent trained for this long.")
+    ] = None,
+    method: Annotated[str, Option(help="How the verdicts are reached.")] = "exact",
+    negligible: Annotated[float, Option(help="Points under which is dead, or dominant.")] = 0.1,
+    small: Annotated[float, Option(help="Points under which is marginal, or near-dominant.")] = 1.0,
+    lopsided: Annotated[float, Option(help="A score this near 0 or 100 gets no verdicts.")] = 5.0,
+    changes: Changes = None,
+    seed: Seed = 0,
+    max_memory: Memory = DEFAULT_MEMORY,
+    as_json: Json = False,
+) -> None:
+    """Say which options are dominant, dead or situational, and write a report."""
+    run(
+        lambda progress: tiltyard.audit(
+            scenario,
+            out=_report_folder(scenario) if out is None else out,
+            train=train,
+            method=method,
+            thresholds=tiltyard.Thresholds(negligible=negligible, small=small, lopsided=lopsided),
+            seed=seed,
+            overrides=changes or (),
+            max_memory=max_memory,
+            progress=progress,
+        ),
+        summaries.show_audit,
+        as_json,
+    )
+
+
+@app.command()
+def solve(
+    scenario: Scenario,
+    ban: Annotated[
+        list[str] | None, Option(metavar=_RESTRICTION, help="Forbid an option. Repeatable.")
+    ] = None,
+    always: Annotated[
+        list[str] | None, Option(metavar=_RESTRICTION, help="Force an option. Repeatable.")
+    ] = None,
+    changes: Changes = None,
+    seed: Seed = 0,
+    max_memory: Memory = DEFAULT_MEMORY,
+    as_json: Json = False,
+) -> None:
+    """Work out the exact value of a fight under best play."""
+    run(
+        lambda _: tiltyard.solve(
+            scenario,
+            ban=ban or (),
+            always=always or (),
+            overrides=changes or (),
+            max_memory=max_memory,
+        ),
+        summaries.show_solution,
+        as_json,
+    )
+
+
+@app.command()
+def train(
+    scenario: Scenario,
+    out: Annotated[str, Option(metavar="DIR", help="The folder to save the agent in.")],
+    seconds: Annotated[float | None, Option(help="Train for this long.")] = None,
+    steps: Annotated[int | None, Option(help="Or for this many decisions, repeatably.")] = None,
+    resume: Annotated[bool, Option("--resume", help="Go on from the agent in DIR.")] = False,
+    changes: Changes = None,
+    seed: Seed = 0,
+    max_memory: Memory = DEFAULT_MEMORY,
+    as_json: Json = False,
+) -> None:
+    """Teach an agent a fight by self-play."""
+    run(
+        lambda progress: tiltyard.train(
+            scenario,
+            out=out,
+            seconds=seconds,
+            steps=steps,
+            resume=resume,
+            seed=seed,
+            overrides=changes or (),
+            max_memory=max_memory,
+            progress=progress,
+        ),
+        summaries.show_training,
+        as_json,
+    )
+
+
+@app.command()
+def evaluate(
+    scenario: Scenario,
+    heroes: Annotated[str, Option(metavar="AGENT", help=_AGENT)],
+    foes: Annotated[str, Option(metavar="AGENT", help="The same, for the foes.")],
+    fights: Annotated[int, Option(help="How many to play.")] = 100_000,
+    changes: Changes = None,
+    seed: Seed = 0,
+    max_memory: Memory = DEFAULT_MEMORY,
+    as_json: Json = False,
+) -> None:
+    """Play two agents against each other."""
+    run(
+        lambda _: tiltyard.evaluate(
+            scenario,
+            heroes=heroes,
+            foes=foes,
+            fights=fights,
+            seed=seed,
+            overrides=changes or (),
+            max_memory=max_memory,
+        ),
+        summaries.show_evaluation,
+        as_json,
+    )
+
+
+def _report_folder(scenario: str) -> Path:
+    name = Path(scenario).stem if Path(scenario).suffix else scenario
+    return Path("reports", re.sub(r"\W+", "-", name).strip("-")[-80:] or "scenario")
+
+
+def main() -> None:
+    survive_any_encoding()
+    app(prog_name="tiltyard")

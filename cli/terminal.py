@@ -1,0 +1,124 @@
+"""The terminal: results on standard output, and progress and errors on standard error."""
+
+import json
+import logging
+import sys
+import unicodedata
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, nullcontext
+from typing import TypeVar
+
+import typer
+from rich import box
+from rich.console import Console
+from rich.progress import BarColumn, SpinnerColumn, TaskProgressColumn, TextColumn
+from rich.progress import Progress as Bar
+from rich.table import Table
+from rich.text import Text
+
+from ..envs.errors import InputError, RulesError
+from ..evaluation.results import Progress, Result
+
+_Result = TypeVar("_Result", bound=Result)
+
+
+def plain(text: str, style: str = "") -> Text:
+    """Text as text: no markup, and no control characters for the terminal to act on."""
+    shown = (
+        ascii(letter)[1:-1] if unicodedata.category(letter) in ("Cc", "Cs") else letter
+        for letter in text
+    )
+    return Text("".join(shown), style)
+
+
+class Screen:
+    def __init__(self) -> None:
+        self._console = Console(highlight=False)
+
+    def say(self, text: str = "", style: str = "") -> None:
+        self._console.print(plain(text, style), soft_wrap=not self._console.is_terminal)
+
+    def bullets(self, lines: Sequence[str]) -> None:
+        if not self._console.is_terminal:  # a line each, for whatever reads the output
+            for line in lines:
+                self.say(f"- {line}")
+            return
+        grid = Table.grid(padding=(0, 1))
+        for line in lines:
+            grid.add_row("-", plain(line))
+        self._console.print(grid)
+
+    def table(self, headings: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
+        table = Table(box=box.SIMPLE_HEAD, padding=(0, 0, 0, 1), pad_edge=False, show_edge=False)
+        for column, heading in enumerate(headings):
+            is_figure = all(not row[column][:1].isalpha() for row in rows)
+            table.add_column(heading, justify="right" if is_figure else "left", overflow="fold")
+        for row in rows:
+            table.add_row(*map(plain, row))
+        self._console.print(table)
+
+
+def run(
+    work: Callable[[Progress], _Result], show: Callable[[_Result, Screen], None], as_json: bool
+) -> None:
+    """Do a command's work and print its result, or its error and exit."""
+    errors = Console(stderr=True, highlight=False, soft_wrap=True)
+    try:
+        with _progress(errors) as progress:
+            result = work(progress)
+    except (InputError, RulesError, OSError, MemoryError) as error:
+        message = str(error)
+        if isinstance(error, MemoryError):
+            message = "The machine ran out of memory. Lower --max-memory."
+        for number, line in enumerate(message.split("\n")):
+            errors.print(plain(line if number else f"Error: {line}"))
+        raise typer.Exit(2 if isinstance(error, InputError) else 1) from None
+    if as_json:
+        print(json.dumps(result.to_dict(), indent=2))
+    else:
+        show(result, Screen())
+
+
+@contextmanager
+def _progress(console: Console) -> Iterator[Progress]:
+    """A moving bar on a terminal; elsewhere a line for each quarter of each task."""
+    columns = SpinnerColumn(), TextColumn("{task.description}"), BarColumn(), TaskProgressColumn()
+    bar = Bar(*columns, console=console, transient=True, refresh_per_second=4)
+    last = ""
+
+    def report(task: str, done: float | None) -> None:
+        nonlocal last
+        line = task if done is None else f"{task}: {int(done * 4) * 25}%"
+        if console.is_terminal:
+            if not bar.tasks or bar.tasks[0].description != task:
+                for old in bar.task_ids:
+                    bar.remove_task(old)
+                bar.add_task(task, total=None if done is None else 1)
+            bar.update(bar.task_ids[0], completed=done)
+        elif line != last:
+            console.print(line)
+        last = line
+
+    log, handler = logging.getLogger("tiltyard"), _Notices(console)
+    log.addHandler(handler)
+    try:
+        with bar if console.is_terminal else nullcontext():
+            yield report
+    finally:
+        log.removeHandler(handler)
+
+
+class _Notices(logging.Handler):
+    def __init__(self, console: Console) -> None:
+        super().__init__()
+        self._console = console
+
+    def emit(self, record: logging.LogRecord) -> None:
+        self._console.print(plain(record.getMessage()))
+
+
+def survive_any_encoding() -> None:
+    """A name that the terminal cannot show is no reason to lose the result."""
+    for stream in (sys.stdout, sys.stderr):
+        if hasattr(stream, "reconfigure"):
+            stream.reconfigure(errors="replace")

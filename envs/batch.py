@@ -1,0 +1,192 @@
+"""Many fights of one game, stepped together. Every environment is a thin layer over this."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+from gymnasium import spaces
+from numpy.typing import NDArray
+
+from .engine.agent import Agent
+from .engine.game import Game
+from .engine.machine import Machine
+from .engine.memory import Ints, Reals
+from .engine.narration import Narrator
+from .engine.sampler import BOTH_SIDES, WAIT, observe_side, step_fights
+from .engine.state import Header
+from .engine.table import PASS
+from .engine.views import layout
+from .errors import InputError, require_whole
+from .restrictions import Restrictions
+
+MAX_ROUNDS = 1000
+
+Observations = NDArray[np.float32]
+Masks = NDArray[np.int8]
+Flags = NDArray[np.bool_]
+
+
+@dataclass(frozen=True)
+class Setup:
+    """What is played, and by whom."""
+
+    game: Game
+    opponent: Agent | None  # None when both sides are played from Python
+    sides: tuple[int, ...] = (0,)  # the learner's, drawn anew for each fight
+    max_rounds: int = MAX_ROUNDS
+    strict: bool = False
+    # Restrictions to draw from for each fight, with their weights. Observations then show them.
+    restrictions: Sequence[tuple[Restrictions, float]] = ()
+
+
+class Outcome(NamedTuple):
+    """Fresh arrays, with a row per fight."""
+
+    observations: Observations
+    masks: Masks
+    rewards: Reals
+    terminated: Flags
+    truncated: Flags
+    illegal: Flags
+    last_observations: Observations  # a row for each fight that ended and started anew
+
+
+class Batch:
+    def __init__(self, setup: Setup, size: int, *, narrate: bool = False) -> None:
+        require_whole("num_envs", size, 1)
+        require_whole("max_rounds", setup.max_rounds, 1)
+        game = setup.game
+        self.setup = setup
+        width = game.sight.restricted_width if setup.restrictions else game.sight.width
+        self.observation_space = spaces.Box(0.0, 1.0, (width,), np.float32)
+        self.action_space: spaces.Discrete[np.int64] = spaces.Discrete(len(game.action_names))
+        self._fights = np.zeros((size, len(game.slots)), np.int64)
+        self._masks: Masks | None = None
+        self._narrate = narrate
+        self._attach()
+
+    def _attach(self) -> None:
+        """Make everything that holds an address, and so cannot be pickled."""
+        setup = self.setup
+        self._machine = machine = Machine(setup.game)
+        machine.table.max_rounds = setup.max_rounds
+        if setup.opponent:
+            for side in (0, 1):
+                machine.seat(setup.opponent, side)
+        self._narrator = Narrator(machine, self._fights[0]) if self._narrate else None
+
+        variants = [(each.opening(machine), weight) for each, weight in setup.restrictions]
+        seats = [1 << side for side in setup.sides] if setup.opponent else [BOTH_SIDES]
+        openings, weights = [], []
+        for row, weight in variants or [(machine.blank, 1.0)]:
+            for seat in seats:
+                openings.append(row.copy())
+                machine.header(openings[-1])._outside = seat
+                weights.append(weight)
+        self._openings = np.array(openings)
+        totals = np.cumsum(weights)
+        self._shares = totals / totals[-1]
+
+    def __getstate__(self) -> dict[str, Any]:
+        state = {name: value for name, value in vars(self).items() if name != "_machine"}
+        return state | {"_narrator": self._narrator and self._narrator.lines}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        self._fights = self._fights.copy()  # an unpickled array may be read-only
+        self._attach()
+        if self._narrator:
+            self._narrator.lines += state["_narrator"]
+
+    def field(self, name: str) -> Ints:
+        """One field of every fight's header, to read or to change."""
+        return self._fights[:, layout(Header)[name].slot]
+
+    @property
+    def masks(self) -> Masks:
+        if self._masks is None:
+            raise InputError("No fight has started. Call reset() first.")
+        return self._masks.copy()
+
+    def reset(self, series: Ints, only: Flags | None = None) -> Outcome:
+        """Start each fight, or only some, from a random 64-bit number."""
+        chosen = slice(None) if only is None else only
+        self.field("_series")[chosen] = series[chosen]
+        self.field("_reported")[chosen] = True
+        if self._narrator:
+            self._narrator.lines.clear()
+        actions = np.full(len(series), WAIT, np.int64)
+        actions[chosen] = PASS
+        return self._run(actions)
+
+    def step(self, actions: object, *, restart_at_once: bool = False) -> Outcome:
+        """A fight whose end was reported starts anew in this step, unless it already has."""
+        if self._masks is None:
+            raise InputError("No fight has started. Call reset() first.")
+        chosen, count = np.asarray(actions), self._masks.shape[1]
+        if chosen.dtype.kind not in "iu" or chosen.size != len(self._fights):
+            raise InputError(
+                f"Give one whole number per fight ({len(self._fights)}) as the action, "
+                f"not {chosen.size} of type {chosen.dtype}."
+            )
+        chosen = chosen.astype(np.int64).ravel()
+        if chosen.view(np.uint64).max() >= count:
+            raise InputError(f"Actions are numbered from 0 to {count - 1}.")
+        if self.setup.strict:
+            self._refuse_illegal(chosen, self._masks)
+        return self._run(chosen, restart_at_once)
+
+    def observe(self, side: int) -> Observations:
+        """The first fight, as either side sees it."""
+        observation = np.empty(self.setup.game.sight.width, np.float32)
+        self._machine.run(observe_side, self._fights[0], side, observation)
+        return observation
+
+    def story(self) -> str:
+        """What has happened in the first fight since this was last asked."""
+        if self._narrator is None:
+            return ""
+        lines = self._narrator.lines
+        text = "".join(f"{line}\n" for line in lines)
+        lines.clear()
+        return text
+
+    def _refuse_illegal(self, actions: Ints, masks: Masks) -> None:
+        legal = masks[np.arange(len(actions)), actions] | self.field("_reported")
+        if not legal.all():
+            row, names = int(legal.argmin()), self.setup.game.action_names
+            allowed = ", ".join(f"{each} ({names[each]})" for each in np.flatnonzero(masks[row]))
+            raise InputError(
+                f"Action {actions[row]} ({names[actions[row]]}) is not legal in fight {row}. "
+                f"Its action mask allows {allowed}."
+            )
+
+    def _run(self, actions: Ints, restart_at_once: bool = False) -> Outcome:
+        size, width = len(self._fights), self.observation_space.shape[0]
+        observations = np.empty((size, width), np.float32)
+        last = np.empty((size * restart_at_once, width), np.float32)
+        masks = np.empty((size, len(self.setup.game.action_names)), np.int8)
+        rewards, flags = np.empty(size), np.empty((3, size), np.bool_)
+        ended = self._machine.run(
+            step_fights,
+            self._fights,
+            self._openings,
+            self._shares,
+            actions,
+            bool(self.setup.restrictions),
+            observations,
+            masks,
+            rewards,
+            flags,
+            last,
+        )
+        self._masks = masks.copy()
+        if self._narrator and (flags[0, 0] or flags[1, 0]):
+            self._narrator.lines.append(self._narrator.ending())
+        return Outcome(observations, masks, rewards, flags[0], flags[1], flags[2], last[:ended].copy())
+
+
+def draw_series(random: np.random.Generator, count: int) -> Ints:
+    """Starting points for streams of dice, too far apart ever to meet."""
+    return random.integers(-(2**63), 2**63, size=count, dtype=np.int64)

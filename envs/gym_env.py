@@ -1,0 +1,59 @@
+"""One side of one fight, as a Gymnasium environment."""
+
+from typing import Any
+
+import gymnasium
+import numpy as np
+
+from .batch import Batch, Flags, Observations, Outcome, Setup, draw_series
+from .errors import InputError
+from .rendering import RENDER_MODES, render, wants_narration
+
+Info = dict[str, Any]
+
+
+class FightEnv(gymnasium.Env[Observations, np.int64]):
+    metadata = {"render_modes": RENDER_MODES, "render_fps": 1}  # noqa: RUF012
+
+    def __init__(self, setup: Setup, render_mode: str | None = None) -> None:
+        self._batch = Batch(setup, 1, narrate=wants_narration(render_mode))
+        self._ending = (False, False)  # terminated, truncated
+        self.render_mode = render_mode
+        self.observation_space = self._batch.observation_space
+        self.action_space = self._batch.action_space
+        self.action_names = setup.game.action_names
+        self.feature_names = setup.game.feature_names
+
+    def reset(
+        self, *, seed: int | None = None, options: Info | None = None
+    ) -> tuple[Observations, Info]:
+        super().reset(seed=seed)
+        outcome = self._batch.reset(draw_series(self.np_random, 1))
+        return outcome.observations[0], self._report(outcome)
+
+    def step(self, action: np.int64 | int) -> tuple[Observations, float, bool, bool, Info]:
+        if any(self._ending):
+            return self._step_past_the_end()
+        outcome = self._batch.step(action)
+        info = self._report(outcome)
+        return outcome.observations[0], float(outcome.rewards[0]), *self._ending, info
+
+    def action_masks(self) -> Flags:
+        return self._batch.masks[0].astype(np.bool_)
+
+    def render(self) -> Any:
+        return render(self._batch, self.render_mode)
+
+    def _report(self, outcome: Outcome) -> Info:
+        self._ending = bool(outcome.terminated[0]), bool(outcome.truncated[0])
+        if self.render_mode == "human":
+            self.render()
+        return {"action_mask": outcome.masks[0], "illegal_action": bool(outcome.illegal[0])}
+
+    def _step_past_the_end(self) -> tuple[Observations, float, bool, bool, Info]:
+        # Gymnasium's checker steps on after an end, so this may raise only when strict.
+        if self._batch.setup.strict:
+            raise InputError("The fight is over. Call reset().")
+        side = int(self._batch.field("_outside")[0]) >> 1
+        info = {"action_mask": self._batch.masks[0], "illegal_action": True}
+        return self._batch.observe(side), 0.0, *self._ending, info

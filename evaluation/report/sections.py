@@ -1,0 +1,55 @@
+"""An audit's rows, grouped by whose choices they are."""
+
+from dataclasses import dataclass, replace
+from typing import TypeVar
+
+from ..findings import Audit, ExitsRow, OptionRow
+
+_Row = TypeVar("_Row", OptionRow, ExitsRow)
+
+_SAME = 1e-4  # points; far under what is printed, and over what the solver's bounds leave open
+
+
+@dataclass(frozen=True)
+class Section:
+    title: str
+    options: tuple[OptionRow, ...]
+    exits: tuple[ExitsRow, ...]
+    agent_options: tuple[OptionRow, ...]  # empty without training
+    agent_exits: tuple[ExitsRow, ...]
+
+
+def sections(audit: Audit) -> list[Section]:
+    """One for each kind of fighter that has a choice. Mirror images share one."""
+    found = []
+    for side, entry, fighter in dict.fromkeys((r.side, r.entry, r.fighter) for r in audit.options):
+        agent = audit.agent
+        found.append(
+            Section(
+                f"{fighter} ({side})",
+                _of(audit.options, side, entry),
+                _of(audit.exits, side, entry),
+                _of(agent.options if agent else (), side, entry),
+                _of(agent.exits if agent else (), side, entry),
+            )
+        )
+    if len(found) == 2 and _are_mirror_images(*found):
+        return [replace(found[0], title=f"{found[0].title}, and the same for {found[1].title}")]
+    return found
+
+
+def _of(rows: tuple[_Row, ...], side: str, entry: int) -> tuple[_Row, ...]:
+    return tuple(row for row in rows if (row.side, row.entry) == (side, entry))
+
+
+def _are_mirror_images(first: Section, second: Section) -> bool:
+    def words(section: Section) -> list[object]:
+        return [(r.decision, r.option, r.verdict, r.outclassed_by) for r in section.options]
+
+    def figures(section: Section) -> list[float]:
+        pairs = [(row.worth, row.always_cost or 0.0) for row in section.options]
+        return [*(each for pair in pairs for each in pair), *(row.worth for row in section.exits)]
+
+    return words(first) == words(second) and all(
+        abs(a - b) < _SAME for a, b in zip(figures(first), figures(second), strict=True)
+    )

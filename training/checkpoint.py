@@ -1,0 +1,175 @@
+"""A trained agent on disk: versioned JSON plus weights. Loading one never unpickles."""
+
+import hashlib
+import io
+import json
+import os
+import zipfile
+from dataclasses import dataclass
+from itertools import pairwise
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import numpy as np
+from pydantic import Field, NonNegativeFloat, NonNegativeInt, ValidationError
+
+from ..agents.trained import Layers, NetworkAgent, Singles
+from ..envs.engine.game import Game
+from ..envs.errors import InputError
+from ..envs.files import read_text, write_atomically
+from ..envs.scenario import Scenario, from_document
+from ..envs.settings import Settings
+from .recipe import Recipe
+
+FORMAT = 1
+MANIFEST = "agent.json"
+
+Weights = dict[str, Singles]  # a Stable-Baselines3 policy's `state_dict`
+
+
+@dataclass(frozen=True)
+class Checkpoint:
+    scenario: Scenario
+    recipe: Recipe
+    seed: int
+    steps: int
+    seconds: float
+    weights: Weights
+
+    def agent(self) -> NetworkAgent:
+        return NetworkAgent(actor_layers(self.weights))
+
+
+class _Manifest(Settings):
+    format: Literal[1]
+    scenario_name: str
+    scenario: dict[str, Any]
+    actions: tuple[str, ...]
+    features: tuple[str, ...]
+    recipe: Recipe
+    seed: NonNegativeInt
+    steps: NonNegativeInt
+    seconds: NonNegativeFloat
+    weights_sha256: Annotated[str, Field(pattern="^[0-9a-f]{64}$")]
+
+
+def actor_layers(weights: Weights) -> Layers:
+    hidden = sum(name.startswith("mlp_extractor.policy_net.") for name in weights) // 2
+    names = [*(f"mlp_extractor.policy_net.{2 * depth}" for depth in range(hidden)), "action_net"]
+    return [(weights[f"{name}.weight"], weights[f"{name}.bias"]) for name in names]
+
+
+def save(checkpoint: Checkpoint, folder: Path) -> None:
+    """The weights are named by their hash, so the old agent is whole until the JSON is swapped."""
+    archive = io.BytesIO()
+    np.savez(archive, allow_pickle=False, **checkpoint.weights)
+    digest = hashlib.sha256(archive.getvalue()).hexdigest()
+    game = Game(checkpoint.scenario)
+    manifest = _Manifest(
+        format=1,
+        scenario_name=checkpoint.scenario.name,
+        scenario=checkpoint.scenario.to_dict(),
+        actions=game.action_names,
+        features=game.feature_names,
+        recipe=checkpoint.recipe,
+        seed=checkpoint.seed,
+        steps=checkpoint.steps,
+        seconds=checkpoint.seconds,
+        weights_sha256=digest,
+    )
+    replaced = _read_manifest(folder).weights_sha256 if (folder / MANIFEST).exists() else digest
+    write_atomically(_weights_path(folder, digest), archive.getvalue())
+    write_atomically(folder / MANIFEST, json.dumps(manifest.model_dump(), indent=1).encode())
+    if replaced != digest:
+        _weights_path(folder, replaced).unlink(missing_ok=True)
+
+
+def load(folder: str | os.PathLike[str], game: Game) -> Checkpoint:
+    """Refuses an agent that is damaged, or was trained for another fight."""
+    folder = Path(folder)
+    manifest = _read_manifest(folder)
+    try:
+        scenario = from_document(manifest.scenario, manifest.scenario_name)
+    except InputError as error:
+        raise _damaged(folder / MANIFEST, f"scenario.{error}".rstrip(".")) from None
+    if difference := _difference(scenario.to_dict(), game.scenario.to_dict(), ""):
+        raise InputError(
+            f"{folder}: was trained on {scenario.name}, where {difference}. "
+            "Use that scenario, or train an agent for this one."
+        )
+    if (manifest.actions, manifest.features) != (game.action_names, game.feature_names):
+        raise _damaged(folder / MANIFEST, "its actions or features are not this scenario's")
+    weights = _read_weights(folder, manifest, game)
+    return Checkpoint(
+        game.scenario, manifest.recipe, manifest.seed, manifest.steps, manifest.seconds, weights
+    )
+
+
+def _read_manifest(folder: Path) -> _Manifest:
+    path = folder / MANIFEST
+    if not path.is_file():
+        raise InputError(f"{folder}: has no {MANIFEST}. Give a folder that `tiltyard train` wrote.")
+    text = read_text(path)
+    try:
+        document = json.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise _damaged(path, str(error)) from None
+    version = document.get("format") if isinstance(document, dict) else None
+    if isinstance(version, int) and version > FORMAT:
+        raise InputError(f"{path}: has format {version}, from a newer Tiltyard. Upgrade to use it.")
+    try:
+        return _Manifest.model_validate(document)
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise _damaged(path, f"{'.'.join(map(str, first['loc']))}: {first['msg']}") from None
+
+
+def _read_weights(folder: Path, manifest: _Manifest, game: Game) -> Weights:
+    path = _weights_path(folder, manifest.weights_sha256)
+    try:
+        content = path.read_bytes()
+        if hashlib.sha256(content).hexdigest() != manifest.weights_sha256:
+            raise ValueError("its checksum is wrong")
+        weights = dict(np.load(io.BytesIO(content), allow_pickle=False))
+    except (OSError, ValueError, TypeError, EOFError, zipfile.BadZipFile) as error:
+        raise _damaged(path, getattr(error, "strerror", None) or str(error)) from None
+    if {name: array.shape for name, array in weights.items()} != _shapes(manifest.recipe, game):
+        raise _damaged(path, "its layers are not those of the recipe")
+    if not all(each.dtype == np.float32 and np.isfinite(each).all() for each in weights.values()):
+        raise _damaged(path, "its weights are not all finite float32 numbers")
+    return weights
+
+
+def _shapes(recipe: Recipe, game: Game) -> dict[str, tuple[int, ...]]:
+    widths = (game.sight.restricted_width, *recipe.hidden)
+    layers = {"action_net": (len(game.action_names), widths[-1]), "value_net": (1, widths[-1])}
+    for depth, (inputs, outputs) in enumerate(pairwise(widths)):
+        for network in ("policy_net", "value_net"):
+            layers[f"mlp_extractor.{network}.{2 * depth}"] = (outputs, inputs)
+    weights: dict[str, tuple[int, ...]] = {f"{name}.weight": size for name, size in layers.items()}
+    return weights | {f"{name}.bias": size[:1] for name, size in layers.items()}
+
+
+def _difference(trained: object, given: object, key: str) -> str | None:
+    """The first key whose value differs. Names change nothing in a fight."""
+    if isinstance(trained, list) and isinstance(given, list):
+        if len(trained) != len(given):
+            return f"{key} has {len(trained)} entries, not {len(given)}"
+        trained, given = dict(enumerate(trained)), dict(enumerate(given))
+    if isinstance(trained, dict) and isinstance(given, dict):
+        found = (
+            _difference(trained.get(name), given.get(name), f"{key}.{name}".lstrip("."))
+            for name in trained | given
+            if name != "name"
+        )
+        return next(filter(None, found), None)
+    was, now = ("unset" if each is None else json.dumps(each) for each in (trained, given))
+    return None if trained == given else f"{key} is {was}, not {now}"
+
+
+def _weights_path(folder: Path, digest: str) -> Path:
+    return folder / f"weights-{digest[:16]}.npz"
+
+
+def _damaged(path: Path, reason: str) -> InputError:
+    return InputError(f"{path}: is damaged ({reason}). Restore it from a copy, or train again.")
