@@ -26,7 +26,8 @@ class ScriptedAgent(Agent):
 def _follow_script(root: int, address: int, data: int, legal: int) -> int:
     fight = Header(address, root)
     table = fight._table
-    if code := words(_Script(data, root).habits)[fight._step]:
+    code = words(_Script(data, root).habits)[fight._step]
+    if code:
         action = table.steps[fight._step].first_action + table.invoke(table.rules, address, code, 0)
         if legal >> action & 1:
             return table.finish(action)

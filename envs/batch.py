@@ -61,7 +61,7 @@ class Batch:
         width = game.sight.restricted_width if setup.restrictions else game.sight.width
         self.observation_space = spaces.Box(0.0, 1.0, (width,), np.float32)
         self.action_space: spaces.Discrete[np.int64] = spaces.Discrete(len(game.action_names))
-        self._fights = np.zeros((size, len(game.slots)), np.int64)
+        self.fights = np.zeros((size, len(game.slots)), np.int64)
         self._masks: Masks | None = None
         self._narrate = narrate
         self._attach()
@@ -74,7 +74,7 @@ class Batch:
         if setup.opponent:
             for side in (0, 1):
                 machine.seat(setup.opponent, side)
-        self._narrator = Narrator(machine, self._fights[0]) if self._narrate else None
+        self._narrator = Narrator(machine, self.fights[0]) if self._narrate else None
 
         variants = [(each.opening(machine), weight) for each, weight in setup.restrictions]
         seats = [1 << side for side in setup.sides] if setup.opponent else [BOTH_SIDES]
@@ -84,8 +84,14 @@ class Batch:
                 openings.append(row.copy())
                 machine.header(openings[-1])._outside = seat
                 weights.append(weight)
-        self._openings = np.array(openings)
-        totals = np.cumsum(weights)
+        self._blanks, self._weights = np.array(openings), np.array(weights) / sum(weights)
+        self.also_start_from(self._blanks[:0], 0.0)
+
+    def also_start_from(self, positions: Ints, share: float) -> None:
+        """Start this share of new fights from these rows of `fights`, not from the beginning."""
+        extra = np.full(len(positions), share / max(1, len(positions)))
+        totals = np.cumsum([*(1 - share) * self._weights, *extra])
+        self._openings = np.concatenate([self._blanks, positions])
         self._shares = totals / totals[-1]
 
     def __getstate__(self) -> dict[str, Any]:
@@ -94,14 +100,14 @@ class Batch:
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
-        self._fights = self._fights.copy()  # an unpickled array may be read-only
+        self.fights = self.fights.copy()  # an unpickled array may be read-only
         self._attach()
         if self._narrator:
             self._narrator.lines += state["_narrator"]
 
     def field(self, name: str) -> Ints:
         """One field of every fight's header, to read or to change."""
-        return self._fights[:, layout(Header)[name].slot]
+        return self.fights[:, layout(Header)[name].slot]
 
     @property
     def masks(self) -> Masks:
@@ -120,14 +126,18 @@ class Batch:
         actions[chosen] = PASS
         return self._run(actions)
 
+    def look(self) -> Outcome:
+        """Every fight as it stands."""
+        return self._run(np.full(len(self.fights), WAIT, np.int64))
+
     def step(self, actions: object, *, restart_at_once: bool = False) -> Outcome:
         """A fight whose end was reported starts anew in this step, unless it already has."""
         if self._masks is None:
             raise InputError("No fight has started. Call reset() first.")
         chosen, count = np.asarray(actions), self._masks.shape[1]
-        if chosen.dtype.kind not in "iu" or chosen.size != len(self._fights):
+        if chosen.dtype.kind not in "iu" or chosen.size != len(self.fights):
             raise InputError(
-                f"Give one whole number per fight ({len(self._fights)}) as the action, "
+                f"Give one whole number per fight ({len(self.fights)}) as the action, "
                 f"not {chosen.size} of type {chosen.dtype}."
             )
         chosen = chosen.astype(np.int64).ravel()
@@ -140,7 +150,7 @@ class Batch:
     def observe(self, side: int) -> Observations:
         """The first fight, as either side sees it."""
         observation = np.empty(self.setup.game.sight.width, np.float32)
-        self._machine.run(observe_side, self._fights[0], side, observation)
+        self._machine.run(observe_side, self.fights[0], side, observation)
         return observation
 
     def story(self) -> str:
@@ -163,14 +173,14 @@ class Batch:
             )
 
     def _run(self, actions: Ints, restart_at_once: bool = False) -> Outcome:
-        size, width = len(self._fights), self.observation_space.shape[0]
+        size, width = len(self.fights), self.observation_space.shape[0]
         observations = np.empty((size, width), np.float32)
         last = np.empty((size * restart_at_once, width), np.float32)
         masks = np.empty((size, len(self.setup.game.action_names)), np.int8)
         rewards, flags = np.empty(size), np.empty((3, size), np.bool_)
         ended = self._machine.run(
             step_fights,
-            self._fights,
+            self.fights,
             self._openings,
             self._shares,
             actions,
@@ -184,7 +194,9 @@ class Batch:
         self._masks = masks.copy()
         if self._narrator and (flags[0, 0] or flags[1, 0]):
             self._narrator.lines.append(self._narrator.ending())
-        return Outcome(observations, masks, rewards, flags[0], flags[1], flags[2], last[:ended].copy())
+        return Outcome(
+            observations, masks, rewards, flags[0], flags[1], flags[2], last[:ended].copy()
+        )
 
 
 def draw_series(random: np.random.Generator, count: int) -> Ints:

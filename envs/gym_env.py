@@ -39,7 +39,7 @@ class FightEnv(gymnasium.Env[Observations, np.int64]):
         return outcome.observations[0], float(outcome.rewards[0]), *self._ending, info
 
     def action_masks(self) -> Flags:
-        return self._batch.masks[0].astype(np.bool_)
+        return self._batch.masks.ravel().astype(np.bool_)
 
     def render(self) -> Any:
         return render(self._batch, self.render_mode)
@@ -54,6 +54,6 @@ class FightEnv(gymnasium.Env[Observations, np.int64]):
         # Gymnasium's checker steps on after an end, so this may raise only when strict.
         if self._batch.setup.strict:
             raise InputError("The fight is over. Call reset().")
-        side = int(self._batch.field("_outside")[0]) >> 1
-        info = {"action_mask": self._batch.masks[0], "illegal_action": True}
-        return self._batch.observe(side), 0.0, *self._ending, info
+        outcome = self._batch.look()
+        info = {"action_mask": outcome.masks[0], "illegal_action": True}
+        return outcome.observations[0], 0.0, *self._ending, info

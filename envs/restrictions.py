@@ -79,7 +79,9 @@ def _parse(game: Game, text: str) -> tuple[list[int], int]:
         kinds = [kind for kind in kinds if kind.entry == int(entry)]
     decisions = dict.fromkeys(option.decision for option in game.options)
     if decision and decision not in decisions:
-        raise InputError(f"'{decision}' is no decision with options. {suggest(decision, decisions)}")
+        raise InputError(
+            f"'{decision}' is no decision with options. {suggest(decision, decisions)}"
+        )
     options = [option for option in game.options if decision in (option.decision, None, "")]
     bits = sum(option.bit for option in options if option.name == name)
     if not bits:

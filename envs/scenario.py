@@ -122,7 +122,7 @@ def from_document(document: Mapping[str, Any], name: str) -> Scenario:
 @cache
 def _model(ruleset: "Ruleset") -> type[Settings]:
     sheet: Any = ruleset.sheet
-    side: Any = (Annotated[list[sheet], Field(default=[{}])])
+    side: Any = Annotated[list[sheet], Field(default=[{}])]
     return create_model(
         "Scenario",
         __base__=Settings,

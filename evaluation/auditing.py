@@ -8,8 +8,7 @@ import numpy as np
 from ..agents.exact.limits import DEFAULT_MEMORY
 from ..agents.exact.solver import Solver
 from ..envs.batch import draw_series
-from ..envs.engine.game import Option
-from ..envs.engine.game import Game
+from ..envs.engine.game import Game, Option
 from ..envs.errors import InputError, require_whole
 from ..envs.files import writable_folder, write_atomically
 from ..envs.loading import Overrides, ScenarioSource, load_scenario
@@ -64,6 +63,7 @@ def audit(
     }
     exact = ExactPricer(solver)
     options, exits = _rows(exact, choices, thresholds, progress, "Pricing each option")
+    agent = _ask_an_agent(solver, choices, thresholds, budget, seed, progress) if budget else None
     findings = Audit(
         scenario=game.scenario.name,
         ruleset=game.ruleset.name,
@@ -74,11 +74,11 @@ def audit(
         states=solver.states,
         options=options,
         exits=exits,
-        agent=budget and _ask_an_agent(solver, choices, thresholds, budget, seed, progress),
+        agent=agent,
         thresholds=thresholds,
         assumptions=game.scenario.assumptions,
         settings=game.scenario.to_dict(),
-        report=report and str(report),
+        report=str(report) if report else None,
     )
     if report:
         progress("Writing the report", None)

@@ -75,4 +75,6 @@ def run_self_play(
     progress("Getting ready to train", None)
     from ..training.selfplay import self_play  # only now, because torch is slow to import
 
-    return self_play(game, budget, seed, start, lambda done: progress("Training by self-play", done))
+    return self_play(
+        game, budget, seed, start, lambda done: progress("Training by self-play", done)
+    )

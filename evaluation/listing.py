@@ -26,6 +26,8 @@ def list_scenarios() -> Listing:
         ruleset = name.partition("/")[0]
         comment = path.read_text(encoding="utf-8").partition("\n")[0].removeprefix("# ")
         scenarios.append(
-            BundledScenario(name=name, ruleset=ruleset, env_id=ENV_IDS[ruleset], description=comment)
+            BundledScenario(
+                name=name, ruleset=ruleset, env_id=ENV_IDS[ruleset], description=comment
+            )
         )
     return Listing(scenarios=tuple(scenarios))

@@ -41,7 +41,11 @@ class ExactPricer(Pricer):
         free = self._value(kind.fighters, given, 0)
         bound = self._value(kind.fighters, given | ban, always)
         better, worse = (bound, free) if kind.side else (free, bound)
-        losses = (better.middle - worse.middle, better.lower - worse.upper, better.upper - worse.lower)
+        losses = (
+            better.middle - worse.middle,
+            better.lower - worse.upper,
+            better.upper - worse.lower,
+        )
         return Estimate(*(max(0.0, 50 * loss) for loss in losses))
 
     def picked(self, kind: Kind, option: Option) -> float | None:

@@ -93,7 +93,9 @@ class Judge:
         return min(worthless, _YES - _under(both, self._limits.negligible))
 
     def _rivals(self, option: Option) -> list[Option]:
-        return [each for each in self._options if each.decision == option.decision and each != option]
+        return [
+            each for each in self._options if each.decision == option.decision and each != option
+        ]
 
 
 def _under(figure: Estimate | None, threshold: float) -> int:

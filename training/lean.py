@@ -16,7 +16,11 @@ _ILLEGAL = -50.0  # a logit that is never drawn, yet not so low as to make exp()
 
 
 class LeanPolicy(MaskableActorCriticPolicy):
-    """The stock policy's weights and results. The stock one normalises its logits three times."""
+    """The stock policy's weights and chances. The stock one normalises its logits three times."""
+
+    # Entropy's pull on an action fades with that action's chance, so a rarely right one is lost
+    # for good. This much of the legal actions' log-chances, whose pull does not fade, is added.
+    barrier = 0.0
 
     def forward(
         self, obs: torch.Tensor, deterministic: bool = False, action_masks: Any = None
@@ -34,6 +38,7 @@ class LeanPolicy(MaskableActorCriticPolicy):
     ) -> _Three:
         values, log_chances = self._judge(obs, action_masks)
         entropy = -(log_chances.exp() * log_chances).sum(0)
+        entropy = entropy + self.barrier * (log_chances * torch.as_tensor(action_masks).T).sum(0)
         return values, log_chances.gather(0, actions[None])[0], entropy
 
     def _judge(self, obs: torch.Tensor, masks: Any) -> tuple[torch.Tensor, torch.Tensor]:

@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 from typing import Self
 
-from pydantic import PositiveInt
+from pydantic import PositiveFloat, PositiveInt
 
 from ..envs.engine.game import Game
 from ..envs.errors import InputError, require_whole
@@ -14,14 +14,17 @@ from ..envs.settings import Settings
 class Recipe(Settings):
     hidden: tuple[PositiveInt, ...] = (32, 32)
     environments: PositiveInt = 1024
-    steps_per_update: PositiveInt = 32
-    batch_size: PositiveInt = 2048
+    steps_per_update: PositiveInt = 8
+    batch_size: PositiveInt = 4096
     # These two fall to 0 as the budget is spent.
-    learning_rate: float = 1e-2
-    entropy: float = 0.05
+    learning_rate: float = 2e-2
+    entropy: float = 0.15  # at 0.06 or less, most seeds settle on a worse habit for good
+    barrier: float = 0.007  # beside the entropy: see `LeanPolicy`
+    warm_up: PositiveFloat = 0.1  # of the budget. At full rate from the start, half the critic dies
     gamma: float = 0.995  # 1 teaches stalling
-    gae_lambda: float = 0.3  # most of a fight's result is luck, so trust the critic
+    gae_lambda: float = 0.1  # most of a fight's result is luck, so trust the critic
     snapshots: PositiveInt = 8
+    detours: float = 0.15  # the share of fights that start after a random move in another
     max_rounds: PositiveInt = 200
 
     @classmethod

@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from itertools import pairwise
+from typing import cast
 
 import numpy as np
 import torch
@@ -17,6 +18,7 @@ from ..envs.batch import Setup
 from ..envs.engine.game import Game
 from .checkpoint import Checkpoint, Weights, actor_layers
 from .curriculum import curriculum
+from .detours import Detours
 from .lean import LeanPolicy, LeanPPO, LeanVecEnv
 from .recipe import Budget, Recipe
 
@@ -52,16 +54,21 @@ def self_play(
             n_epochs=1,
             gamma=recipe.gamma,
             gae_lambda=recipe.gae_lambda,
-            policy_kwargs={"net_arch": list(recipe.hidden), "activation_fn": torch.nn.ReLU, "optimizer_kwargs": {"eps": 1e-5, "fused": True}},
+            policy_kwargs={
+                "net_arch": list(recipe.hidden),
+                "activation_fn": torch.nn.ReLU,
+                "optimizer_kwargs": {"fused": True},
+            },
             seed=int(generator.integers(2**31)),
             device="cpu",
         )
+        cast(LeanPolicy, model.policy).barrier = recipe.barrier
         model.set_logger(Logger(None, []))
         if start:
             model.policy.load_state_dict({k: torch.tensor(v) for k, v in start.weights.items()})
         for _ in range(recipe.snapshots):
             league.admit(actor_layers(_weights(model)), np.zeros(0, np.int64))
-        coach = _Coach(recipe, budget, league, env, on_update)
+        coach = _Coach(recipe, budget, league, Detours(env._batch, generator), on_update)
         model.learn(2**62, callback=coach, log_interval=2**62)
     return Checkpoint(
         game.scenario,
@@ -83,12 +90,12 @@ class _Coach(BaseCallback):
         recipe: Recipe,
         budget: Budget,
         league: League,
-        env: LeanVecEnv,
+        detours: Detours,
         on_update: Callable[[float], None],
     ) -> None:
         super().__init__()
         self._recipe, self._budget, self._league = recipe, budget, league
-        self._env, self._on_update = env, on_update
+        self._detours, self._on_update = detours, on_update
         self._began = self._done = self.seconds = 0.0
         self.steps = 0
 
@@ -100,9 +107,12 @@ class _Coach(BaseCallback):
         # One update is made however small the budget.
         self._done = self._budget.spent(self.seconds, self.steps) if self.steps else 0.0
         left = 1 - self._done
-        self.model.lr_schedule = lambda _: self._recipe.learning_rate * left
+        warmth = min(1.0, 0.05 + self._done / self._recipe.warm_up)
+        self.model.lr_schedule = lambda _: self._recipe.learning_rate * warmth * left
         self.model.ent_coef = self._recipe.entropy * left
-        self._league.admit(actor_layers(_weights(self.model)), self._env._batch.field("_memo"))
+        batch = self._detours.batch
+        self._league.admit(actor_layers(_weights(self.model)), batch.field("_memo"))
+        batch.also_start_from(self._detours.find(), self._recipe.detours)
         self._on_update(self._done)
 
     def _on_step(self) -> bool:

@@ -111,7 +111,9 @@ def _repair(
             for edge in range(graph.edges[node], graph.edges[node + 1]):
                 target = graph.targets[edge]
                 if play.weights[edge] > 0:
-                    there = sign * bounds[target, column] if target < first else reach[target - first]
+                    there = (
+                        sign * bounds[target, column] if target < first else reach[target - first]
+                    )
                     most, least = max(most, there), min(least, there)
             best = min(least if play.aims[node] == -sign else most, sign * bounds[node, column])
             if best > reach[node - first]:

@@ -7,7 +7,7 @@ from ...envs.engine.flow import check_ranges, copy_fight, offered_actions, proce
 from ...envs.engine.machine import Machine
 from ...envs.engine.memory import Ints, lowest_bit
 from ...envs.engine.rolling import turn_odometer
-from ...envs.engine.state import Header
+from ...envs.engine.state import Header, Step
 from ...envs.engine.table import ENUMERATE, OVER, PASS
 from ...envs.errors import TooLargeError
 from .graph import Graph
@@ -34,9 +34,14 @@ def explore(machine: Machine, max_bytes: int) -> Graph:
     key_words = key_length(packing)
     node_bytes = _NODE_BYTES + _KEY_WORD_BYTES * key_words
     graph = Graph(
-        np.zeros((0, key_words), np.int64),
-        *(np.zeros(0, kind) for kind in (np.int16, np.int8, np.int64, np.float64)),
-        *(np.zeros(0, kind) for kind in (np.int32, np.int32, np.float64)),
+        keys=np.zeros((0, key_words), np.int64),
+        steps=np.zeros(0, np.int16),
+        choosers=np.zeros(0, np.int8),
+        offered=np.zeros(0, np.int64),
+        results=np.zeros(0),
+        edges=np.zeros(0, np.int32),
+        targets=np.zeros(0, np.int32),
+        chances=np.zeros(0),
     )
     progress = np.zeros(4, np.int64)
     rows = np.array([machine.blank] * 2)
@@ -45,7 +50,7 @@ def explore(machine: Machine, max_bytes: int) -> Graph:
     while status != _DONE:
         nodes, edges, _, reruns = map(int, progress)
         if status == _TOO_WIDE:
-            step = machine.game.ruleset.steps[machine.header(rows[0])._step]
+            step = machine.game.ruleset.steps[Step(machine.header(rows[0])._step)]
             roll = step.roll.name if step.roll else step.function.__name__
             why = f"one {roll} roll has over {most_at_once:,} outcomes"
             raise _refusal(machine, max_bytes, nodes, why)

@@ -43,7 +43,9 @@ def _pick(
             while growing:
                 growing = False
                 for node in range(first, end):
-                    if not leads_out[node] and _try_node(graph, play, bounds, picks, leads_out, node):
+                    if not leads_out[node] and _try_node(
+                        graph, play, bounds, picks, leads_out, node
+                    ):
                         leads_out[node] = growing = True
         for node in range(first, end):
             leads_out[node] = True
@@ -83,7 +85,7 @@ def expected_visits(graph: Graph, parts: Nodes, weights: Reals, start: int) -> R
     visits, arriving = np.zeros((2, len(graph.keys)))
     arriving[start] = 1.0
     _flow(graph, parts, weights, np.diff(graph.edges) == 0, visits, arriving)
-    return visits  # type: ignore[no-any-return]
+    return visits
 
 
 @kernel

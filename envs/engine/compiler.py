@@ -50,7 +50,7 @@ def pointer_to(routine: Routine) -> int:
 @cache
 def _compiled_routine(routine: Routine) -> Any:
     renamed, store = _prepare(routine)
-    compiled = CFunc(renamed, ((numba.int64,) * 4, numba.int64), locals={}, options=_OPTIONS)
+    compiled: Any = CFunc(renamed, ((numba.int64,) * 4, numba.int64), locals={}, options=_OPTIONS)
     compiled._cache = store
     compiled.compile()
     return compiled

@@ -4,7 +4,7 @@ import inspect
 import operator
 from collections.abc import Callable, Sequence
 from functools import cache
-from typing import Any, get_args, get_origin
+from typing import Any, get_args
 
 from llvmlite import ir
 from numba import types
@@ -28,7 +28,7 @@ from numba.extending import (
 
 from . import memory
 from .sources import own_members
-from .views import Annotation, Group, View, is_words, layout, member_class
+from .views import Annotation, Group, View, class_of, is_words, layout, member_class
 
 # numba's contexts, builders, types and values have no annotations of their own.
 Untyped = Any
@@ -89,16 +89,18 @@ def _value_type(kind: Annotation) -> Untyped:
 @cache
 def record_type(kind: Annotation) -> Untyped:
     """numba's type for a view or a constant, with the class's methods and properties."""
-    if get_origin(kind) is tuple:
+    if class_of(kind) is tuple:
         return _TupleType(kind)
-    cls = get_origin(kind) or kind
+    cls = class_of(kind)
     # numba finds methods by the class of a type, so each record needs a class of its own.
     type_class = type(f"{cls.__name__}Type", (_RecordType,), {})
     record = type_class(kind)
     _model(type_class)
     for name, member in own_members(cls).items():
         if isinstance(member, property):
-            overload_attribute(type_class, name, strict=False, jit_options=_INLINE)(_always(member.fget))
+            overload_attribute(type_class, name, strict=False, jit_options=_INLINE)(
+                _always(member.fget)
+            )
         else:
             overload_method(type_class, name, strict=False, jit_options=_INLINE)(_always(member))
     if issubclass(cls, View):

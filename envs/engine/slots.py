@@ -28,7 +28,9 @@ class Slot:
 
 def fight_slots(scenario: Scenario) -> list[Slot]:
     ruleset, headcount = scenario.ruleset, len(scenario.sheets)
-    options = max([*scenario.headcounts, *(len(each.options) for each in ruleset.decisions.values())])
+    options = max(
+        [*scenario.headcounts, *(len(each.options) for each in ruleset.decisions.values())]
+    )
     own = {
         "_step": len(ruleset.steps),
         "_standing": 2**headcount - 1,

@@ -15,7 +15,7 @@ from typing import get_args, get_origin
 from ..charts import Chart
 from ..settings import Settings
 from . import memory
-from .views import Annotation, View, layout, member_class
+from .views import Annotation, View, class_of, layout, member_class
 
 _ENGINE = Path(__file__).parent
 
@@ -36,7 +36,7 @@ class Sources:
 
     def __init__(self, function: FunctionType) -> None:
         self.helpers: list[FunctionType] = []
-        self.views: list[type[View]] = []
+        self.views: list[Annotation] = []
         self._files = set(_ENGINE.glob("*.py"))
         self._facts: list[str] = []
         self._seen: set[int] = set()
@@ -86,7 +86,7 @@ class Sources:
         return names
 
     def _class(self, kind: Annotation) -> None:
-        cls = get_origin(kind) or kind
+        cls = class_of(kind)
         self._visit(get_args(kind), [])
         if not isinstance(cls, type):
             return

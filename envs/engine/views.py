@@ -46,10 +46,18 @@ def is_words(kind: Annotation) -> bool:
     return isinstance(kind, type) and issubclass(kind, IntEnum)
 
 
-@cache
+def class_of(kind: Annotation) -> Annotation:
+    return get_origin(kind) or kind
+
+
 def layout(kind: Annotation) -> dict[str, Field]:
     """The fields of a view, a settings table or any annotated class, with a base class's first."""
-    cls = get_origin(kind) or kind
+    return _layout(kind)
+
+
+@cache
+def _layout(kind: Annotation) -> dict[str, Field]:
+    cls = class_of(kind)
     if issubclass(cls, Settings):
         hints = {name: field.annotation for name, field in cls.model_fields.items()}
     else:
@@ -182,7 +190,7 @@ class Block:
             return text_handle(value)
         if kind in (int, bool) or is_words(kind):
             return int(value)
-        if get_origin(kind) is tuple:
+        if class_of(kind) is tuple:
             record = [len(value), *(self.add(item, get_args(kind)[0]) for item in value)]
         else:
             record = [self.add(getattr(value, name), f.kind) for name, f in layout(kind).items()]

@@ -27,7 +27,9 @@ def find_ruleset(name: object) -> "Ruleset":
     if isinstance(name, str) and name in _added:
         return _added[name]
     if not isinstance(name, str) or name not in ENV_IDS:
-        raise InputError(f"ruleset: {name!r} is not a ruleset. {suggest(name, [*ENV_IDS, *_added])}")
+        raise InputError(
+            f"ruleset: {name!r} is not a ruleset. {suggest(name, [*ENV_IDS, *_added])}"
+        )
     ruleset: Ruleset = import_module(f".{_folder(name).name}", __name__).ruleset
     return ruleset
 
@@ -37,7 +39,9 @@ def bundled_scenarios() -> dict[str, Path]:
     return {
         name if path.stem == "duel" else f"{name}/{path.stem}": path
         for name in ENV_IDS
-        for path in sorted(_folder(name).glob("*.toml"), key=lambda each: (each.stem != "duel", each))
+        for path in sorted(
+            _folder(name).glob("*.toml"), key=lambda each: (each.stem != "duel", each)
+        )
     }
 
 

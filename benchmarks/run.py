@@ -1,0 +1,135 @@
+"""Measures the figures in docs/benchmarks.md, on one core. Takes about nine minutes.
+
+Usage: python benchmarks/run.py [compile] [solve] [audit] [steps] [refusal] [training]
+"""
+
+import os
+import platform
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+
+import gymnasium
+import numpy as np
+
+import tiltyard
+
+Row = tuple[str, str, str]  # what, measured, target
+DUELS = ("drolleries", "drolleries/exits")
+REPEATS = 5
+
+
+def command(*arguments: str, expect: int = 0, **environment: str) -> tuple[float, float]:
+    """The seconds and peak gigabytes of one whole `tiltyard` process."""
+    with tempfile.TemporaryDirectory() as folder:
+        began = time.perf_counter()
+        process = subprocess.Popen(
+            [sys.executable, "-m", "tiltyard", *arguments],
+            cwd=folder,
+            env=os.environ | environment,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+        )
+        _, status, usage = os.wait4(process.pid, 0)
+        seconds = time.perf_counter() - began
+    if os.waitstatus_to_exitcode(status) != expect:
+        raise SystemExit(f"`tiltyard {' '.join(arguments)}` did not exit with {expect}")
+    return seconds, usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e9
+
+
+def median(measure: Callable[[], float]) -> float:
+    measure()  # to warm up
+    return statistics.median(measure() for _ in range(REPEATS))
+
+
+def compile_time() -> Iterator[Row]:
+    job = ("audit", "drolleries/exits", "--train", "1")
+    with tempfile.TemporaryDirectory() as cache:
+        cold, warm = (command(*job, TILTYARD_CACHE=cache)[0] for _ in range(2))
+    yield (
+        "First-run compile of the main job (cold run less warm run)",
+        f"{cold - warm:.0f} s",
+        "40 s",
+    )
+
+
+def solve() -> Iterator[Row]:
+    for name in DUELS:
+        seconds = median(lambda name=name: tiltyard.solve(name).seconds)
+        yield f"Explore and solve `{name}`", f"{seconds:.2f} s", "1 s"
+
+
+def audit() -> Iterator[Row]:
+    for name in DUELS:
+        seconds = median(lambda name=name: command("audit", name)[0])
+        yield f"`tiltyard audit {name}`, whole process", f"{seconds:.1f} s", "10 s"
+
+
+def step_rate(step: Callable[[np.ndarray], object], masks: Callable[[], np.ndarray]) -> float:
+    """Millions of steps a second, choosing the first legal action. Choosing is timed too."""
+    began = time.perf_counter()
+    for _ in range(1000):
+        actions = masks().argmax(-1)
+        step(actions)
+    return 1000 * actions.size / (time.perf_counter() - began) / 1e6
+
+
+def steps() -> Iterator[Row]:
+    for name in (*DUELS, "drolleries/party"):
+        vector = gymnasium.make_vec("tiltyard/Drolleries-v0", 1024, scenario=name)
+        sb3 = tiltyard.make_sb3_env(name, 1024)
+        vector.reset(seed=0)
+        sb3.seed(0)
+        sb3.reset()
+        for library, env in (("Gymnasium", vector), ("SB3", sb3)):
+            rate = median(lambda env=env: step_rate(env.step, env.action_masks))
+            target = "2 million" if name in DUELS else ""
+            yield (
+                f"Steps a second, {library} batch of 1,024, `{name}`",
+                f"{rate:.1f} million",
+                target,
+            )
+
+
+def refusal() -> Iterator[Row]:
+    for heroes, foes in ((1, 2), (2, 2), (12, 12)):
+        sides = ("--set", f"heroes.0.count={heroes}", "--set", f"foes.0.count={foes}")
+        seconds, peak = command("solve", "drolleries", *sides, expect=2)
+        yield f"Refuse {heroes} against {foes}", f"{seconds:.1f} s, {peak:.2f} GB", "seconds, 2 GB"
+
+
+def training() -> Iterator[Row]:
+    for name in DUELS:
+        with tempfile.TemporaryDirectory() as folder:
+            runs = [
+                tiltyard.train(name, seconds=60, seed=seed, out=f"{folder}/{seed}")
+                for seed in range(3)
+            ]
+        points = ", ".join(f"{run.exploitability:.3f}" for run in runs)
+        rate = statistics.median(run.steps_per_second for run in runs)
+        yield f"Exploitability after 60 s on `{name}`, seeds 0 to 2", f"{points} points", "0.15"
+        yield f"Training steps a second on `{name}`", f"{round(rate, -3):,.0f}", ""
+
+
+PARTS = {
+    "compile": compile_time,
+    "solve": solve,
+    "audit": audit,
+    "steps": steps,
+    "refusal": refusal,
+    "training": training,
+}
+
+if __name__ == "__main__":
+    if set(sys.argv[1:]) - set(PARTS):
+        raise SystemExit(__doc__)
+    if hasattr(os, "sched_setaffinity"):
+        os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
+    print(f"{platform.platform()}, Python {platform.python_version()}\n")
+    print("| What | Measured | Target |\n|---|---|---|")
+    for part in sys.argv[1:] or PARTS:
+        for row in PARTS[part]():
+            print("|", " | ".join(row), "|", flush=True)

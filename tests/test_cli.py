@@ -1,0 +1,180 @@
+import base64
+import json
+import re
+from html.parser import HTMLParser
+from xml.etree import ElementTree
+
+import pytest
+from support import SMALL, python
+from toys import toy
+from typer.testing import CliRunner
+
+import tiltyard
+from tiltyard.cli.main import app
+from tiltyard.cli.summaries import show_solution
+from tiltyard.cli.terminal import Screen
+
+QUICK = [part for change in SMALL for part in ("--set", change)]
+
+
+@pytest.fixture(autouse=True)
+def in_an_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def run(*arguments):
+    return CliRunner().invoke(app, arguments, catch_exceptions=False)
+
+
+def as_json(*arguments):
+    done = run(*arguments, "--json")
+    assert done.exit_code == 0, done.stderr
+    return json.loads(done.stdout)
+
+
+class Page(HTMLParser):
+    def __init__(self, path):
+        super().__init__()
+        self.tags, self.links, self.text = set(), [], ""
+        self.feed(path.read_text(encoding="utf-8"))
+
+    def handle_starttag(self, tag, attributes):
+        self.tags.add(tag)
+        self.links += [value for name, value in attributes if name in ("src", "href")]
+
+    def handle_data(self, data):
+        self.text += data
+
+
+def test_the_main_job(tmp_path):
+    done = python("-m", "tiltyard", "audit", "drolleries/exits", "--train", "1", cwd=tmp_path)
+    assert done.returncode == 0, done.stderr
+    assert "Training by self-play: 100%" in done.stderr
+    page = Page(tmp_path / "reports" / "drolleries-exits" / "report.html")
+    for text in (done.stdout, page.text):
+        for part in (
+            "Colin",
+            "Surrender, at our stand-in stake of 0.7, is dead",
+            "It is outclassed by retreat.",
+            "Defend is situational: it is worth 4.57 points",
+            "Retreat and surrender together are worth 10.74 points.",
+            "Agent's worth",
+            "The agent reached the exact verdict on",
+            "Our stand-in: a fair draw breaks a tie",
+        ):
+            assert part in text
+    assert re.search(r"stance/retreat +situational +3\.77 +- +4% +-?\d+\.\d\d \u00b1", done.stdout)
+    assert all(link.startswith("data:") for link in page.links)
+    charts = [base64.b64decode(link.partition(",")[2]) for link in page.links if "svg" in link]
+    assert [ElementTree.fromstring(chart).tag[-3:] for chart in charts] == ["svg", "svg"]
+    assert b"3.77" in charts[0]
+
+
+def test_list():
+    scenarios = as_json("list")["scenarios"]
+    assert [(each["name"], each["ruleset"], each["env_id"]) for each in scenarios] == [
+        (name, "drolleries", "tiltyard/Drolleries-v0")
+        for name in ("drolleries", "drolleries/exits", "drolleries/party")
+    ]
+    assert "drolleries/party" in run("list").stdout
+
+
+def test_solve():
+    found = as_json("solve", "drolleries", "--ban", "heroes:block", "--seed", "3")
+    assert found["value"] == pytest.approx(-0.0088158692, abs=1e-8)
+    assert {"format", "lower", "upper", "score", "states", "seconds"} <= set(found)
+    twice = as_json("solve", "drolleries", "--ban", "heroes:block", "--ban", "heroes:parry")
+    forced = as_json("solve", "drolleries", "--always", "heroes:evade")
+    assert twice["value"] == pytest.approx(forced["value"])
+    assert "score 49.5592" in run("solve", "drolleries", "--ban", "heroes:block").stdout
+
+
+def test_bounds_that_do_not_meet_are_both_printed(capsys):
+    show_solution(tiltyard.solve(toy("stand-off", hero_hits=8, trigger="10d10-9")), Screen())
+    assert re.search(r"did not meet.*from \+0\.0\d+ to \+1\.0", capsys.readouterr().out)
+
+
+def test_audit_json(tmp_path):
+    found = as_json("audit", "drolleries/exits", *QUICK, "--train", "0.1", "--out", "here")
+    assert (found["format"], found["method"], round(found["score"])) == (1, "exact", 50)
+    keys = {"side", "decision", "option", "picked", "worth", "always_cost", "verdict", "interval"}
+    assert all(keys <= set(row) for row in found["options"] + found["agent"]["options"])
+    assert len(found["options"]) == len(found["agent"]["options"]) == 14
+    assert found["agent"]["exploitability"] > 0
+    assert any("stand-in" in line for line in found["assumptions"])
+    assert (tmp_path / found["report"]).samefile("here/report.html")
+
+
+def test_thresholds_are_settings():
+    def verdicts(*flags):
+        return {row["verdict"] for row in as_json("audit", "drolleries", *QUICK, *flags)["options"]}
+
+    assert "situational" in verdicts()
+    assert verdicts("--negligible", "90", "--small", "90") == {"interchangeable", "dead"}
+    assert verdicts("--set", "foes.0.armour=1", "--lopsided", "45") == {"lopsided"}
+
+
+def test_sides_that_differ_are_shown_apart():
+    shown = run("audit", "drolleries", *QUICK, "--set", "foes.0.weapon=greatsword").stdout
+    assert re.findall(r"^\w+ \((\w+)\)$", shown, re.MULTILINE) == ["heroes", "foes"]
+
+
+def test_train_and_then_evaluate():
+    trained = as_json("train", "drolleries", *QUICK, "--seconds", "0.5", "--out", "agent")
+    assert min(trained["steps"], trained["steps_per_second"], trained["exploitability"]) > 0
+    match = ("evaluate", "drolleries", *QUICK, "--heroes", "agent", "--foes", "turtle")
+    found = as_json(*match, "--fights", "500")
+    assert found["interval"][0] <= found["score"] <= found["interval"][1]
+    assert found == as_json(*match, "--fights", "500")
+    assert found != as_json(*match, "--fights", "500", "--seed", "1")
+    assert "95% interval" in run(*match, "--fights", "500").stdout
+
+
+def test_a_name_stays_text(tmp_path):
+    name = "<script>[bold]$x$ {0} :smile:"
+    done = run("audit", "drolleries", *QUICK, "--set", f"heroes.0.name={name}", "--out", ".")
+    page = Page(tmp_path / "report.html")
+    assert f"{name} (heroes)" in done.stdout
+    assert f"{name} (heroes)" in page.text
+    assert "script" not in page.tags
+
+
+@pytest.mark.parametrize(
+    ("command", "message"),
+    [
+        ("audit drollery", "Did you mean 'drolleries'?"),
+        ("audit missing.toml", "missing.toml: is neither a file nor a bundled scenario"),
+        ("audit .", "cannot be read"),
+        ("audit taken", "taken: is not valid TOML"),
+        ("audit drolleries --set rules.pary_die=d8", "Did you mean 'parry_die'?"),
+        ("audit drolleries --set rules.parry_die=dd", "'dd' is not a die"),
+        ("audit drolleries --set \x1b[2J=1", r"\x1b[2J: is not a known key"),
+        ("audit drolleries --out taken", "taken: cannot be used as a folder"),
+        ("audit drolleries --train -1", "must be above 0"),
+        ("audit drolleries --train nan", "must be above 0"),
+        ("audit drolleries --negligible 2", "--negligible <= --small"),
+        ("audit drolleries --method guess", "the only method is 'exact'"),
+        ("audit drolleries/party", "too large to solve exactly"),
+        ("solve drolleries --ban heroes:blok", "Did you mean 'block'?"),
+        ("solve drolleries --ban hero:block", "Did you mean 'heroes'?"),
+        ("solve drolleries --ban heroes", "write SIDE:OPTION"),
+        ("solve drolleries --ban heroes.1:block", "the last is heroes.0"),
+        ("solve drolleries --ban heroes:stance/block", "'block' is not an option"),
+        ("solve drolleries --ban block --always foes:block", "both --ban and --always"),
+        ("solve drolleries --max-memory lots", "such as 500MB or 4GB"),
+        ("evaluate drolleries --heroes sensibel --foes random", "Did you mean 'sensible'?"),
+        ("evaluate drolleries --heroes . --foes random", "has no agent.json"),
+        ("evaluate drolleries --heroes random --foes random --fights 0", "--fights must be"),
+        ("train drolleries --out new", "--seconds and --steps"),
+        ("train drolleries --out new --seconds 1 --resume", "has no agent.json"),
+    ],
+)
+def test_bad_input_gets_a_short_message_and_exit_2(command, message, tmp_path):
+    (tmp_path / "taken").write_text("a file")
+    done = run(*command.split(" "), "--json")
+    error = done.stderr[done.stderr.index("Error: ") :]
+    assert (done.exit_code, done.stdout) == (2, "")
+    assert message in error
+    assert len(error) < 400
+    assert "\x1b" not in error
+    assert [path.name for path in tmp_path.iterdir()] == ["taken"]

@@ -1,0 +1,105 @@
+"""What ships, what is public, and which part may know of which."""
+
+import ast
+import re
+import shutil
+import subprocess
+import sys
+import zipfile
+from importlib.util import resolve_name
+
+import pytest
+from support import ROOT, python
+
+import tiltyard
+from tiltyard.envs.rulesets import ENV_IDS
+
+LAYERS = ["envs", "agents", "training", "evaluation", "cli"]
+SOURCES = sorted(path for layer in LAYERS for path in (ROOT / layer).rglob("*.py"))
+
+
+def imports(path):
+    package = ".".join(["tiltyard", *path.relative_to(ROOT).parent.parts])
+    for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            module = resolve_name("." * node.level + (node.module or ""), package)
+            yield from (f"{module}.{alias.name}" for alias in node.names)
+
+
+@pytest.mark.parametrize("layer", LAYERS[:-1])
+def test_imports_run_one_way(layer):
+    allowed = tuple(f"tiltyard.{below}." for below in LAYERS[: LAYERS.index(layer) + 1])
+    found = [(path, name) for path in (ROOT / layer).rglob("*.py") for name in imports(path)]
+    ours = [(path, name) for path, name in found if name.startswith("tiltyard")]
+    assert ours
+    assert [(path, name) for path, name in ours if not name.startswith(allowed)] == []
+
+
+def test_only_the_catalogue_names_a_ruleset():
+    outside = [path for path in SOURCES if "rulesets" not in path.parts]
+    names = re.compile("|".join(ENV_IDS), re.IGNORECASE)
+    assert len(outside) > 20
+    assert [path for path in outside if names.search(path.read_text(encoding="utf-8"))] == []
+
+
+def test_the_public_names():
+    assert tiltyard.__all__ == dir(tiltyard) == [
+        "Audit", "Evaluation", "InputError", "Listing", "Scenario", "Solution", "Thresholds",
+        "TooLargeError", "Training", "audit", "evaluate", "list_scenarios", "load_scenario",
+        "make_aec_env", "make_sb3_env", "solve", "train",
+    ]  # fmt: skip
+    assert [getattr(tiltyard, name).__name__ for name in tiltyard.__all__] == tiltyard.__all__
+
+
+def test_torch_is_imported_only_to_train():
+    done = python(
+        "-c",
+        "import sys, gymnasium, tiltyard\n"
+        "assert 'numba' not in sys.modules\n"
+        "gymnasium.make('tiltyard/Drolleries-v0').reset()\n"
+        "tiltyard.audit, tiltyard.train, tiltyard.evaluate\n"
+        "print('torch' in sys.modules)",
+    )
+    assert done.stdout == "False\n", done.stderr
+
+
+@pytest.mark.parametrize("page", ["README.md", *sorted((ROOT / "docs").glob("*.md"))], ids=str)
+def test_the_python_in_the_manual_runs(page, tmp_path):
+    text = (ROOT / page).read_text(encoding="utf-8")
+    for link in re.findall(r"\]\((?!https:)([^)#]+)", text):
+        assert ((ROOT / page).parent / link).exists(), link
+    if blocks := re.findall(r"```python\n(.*?)```", text, re.DOTALL):
+        (tmp_path / "page.py").write_text("\n".join(blocks), encoding="utf-8")
+        done = python("page.py", cwd=tmp_path)
+        assert done.returncode == 0, done.stderr
+
+
+@pytest.mark.parametrize("path", sorted((ROOT / "examples").glob("*.toml")), ids=lambda p: p.name)
+def test_the_example_scenarios_can_be_audited(path):
+    assert "lopsided" not in {row.verdict for row in tiltyard.audit(path).options}
+
+
+def test_the_wheel_holds_the_product_and_nothing_else_and_runs_elsewhere(tmp_path):
+    litter = shutil.ignore_patterns(".*", "build", "*.egg-info", "__pycache__", "reports", "runs")
+    clone = shutil.copytree(ROOT, tmp_path / "a-clone", ignore=litter)
+    wanted = {"__init__.py", "__main__.py", "_environments.py", "py.typed"} | {
+        path.relative_to(clone).as_posix()
+        for layer in LAYERS
+        for path in (clone / layer).rglob("*")
+        if path.is_file()
+    }
+    build = [sys.executable, "-m", "build", "--wheel", "--no-isolation", "-o", tmp_path, clone]
+    subprocess.run(build, check=True, capture_output=True, cwd=tmp_path)
+    with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
+        shipped = {name for name in wheel.namelist() if ".dist-info/" not in name}
+        wheel.extractall(tmp_path / "site")
+    assert shipped == {f"tiltyard/{name}" for name in wanted}
+
+    program = (
+        "import tiltyard; tiltyard.audit('drolleries/exits', out='.'); print(tiltyard.__file__)"
+    )
+    done = python("-c", program, cwd=tmp_path, PYTHONPATH=str(tmp_path / "site"))
+    assert done.stdout.startswith(str(tmp_path / "site")), done.stderr
+    assert "outclassed by retreat" in (tmp_path / "report.html").read_text(encoding="utf-8")

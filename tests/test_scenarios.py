@@ -1,0 +1,191 @@
+import copy
+import pickle
+import re
+from fractions import Fraction
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from tiltyard import InputError, list_scenarios, load_scenario
+from tiltyard.envs.dice import Die
+from tiltyard.envs.files import write_atomically
+
+FILE = """\
+ruleset = "drolleries"
+
+[rules]
+parry_die = "d8"
+
+[stakes]
+retreat = 0.5
+
+[[heroes]]
+name = "Zo\u00eb"
+weapon = { speed = 2, injury = "d8" }
+
+[[foes]]
+weapon = "Spear"
+count = 3
+"""
+
+
+@pytest.fixture
+def load(tmp_path):
+    def load(text, encoding="utf-8"):
+        (tmp_path / "fight.toml").write_bytes(text.encode(encoding))
+        return load_scenario(tmp_path / "fight.toml")
+
+    return load
+
+
+def test_missing_keys_take_the_duellists_values(load):
+    found = load(FILE).to_dict()
+    weapon = {"speed": 2, "injury": "d8", "defence": 2, "ranged": False}
+    assert found["heroes"] == [{"name": "Zo\u00eb", "count": 1, "weapon": weapon, "armour": 1}]
+    assert (found["foes"][0]["weapon"]["defence"], found["foes"][0]["count"]) == (3, 3)
+    assert (found["rules"]["parry_die"], found["rules"]["evade_die"]) == ("d8", "d10")
+    assert found["stakes"] == {"retreat": 0.5}
+
+
+def test_a_bare_file_is_the_bundled_duel(load):
+    assert load('ruleset = "drolleries"\n[rules]\n[stakes]\n') == load_scenario("drolleries")
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("line_end", ["\r\n", "\r"])
+def test_files_as_windows_saves_them(load, encoding, line_end):
+    assert load(FILE.replace("\n", line_end), encoding) == load(FILE)
+
+
+@pytest.mark.parametrize("bundled", list_scenarios().scenarios, ids=lambda each: each.name)
+def test_a_scenario_survives_being_stored(bundled):
+    scenario = load_scenario(bundled.name)
+    assert load_scenario(scenario.to_dict()) == scenario
+    assert pickle.loads(pickle.dumps(scenario)) == copy.deepcopy(scenario) == scenario
+    assert scenario != load_scenario(scenario, ["rules.wound_chart.2-4=miss"])
+
+
+def test_set():
+    changes = ["foes.0.weapon=axe", "foes.0.weapon.speed=-1", "rules.parry_die=2D4 + 1",
+               "rules.called_shots=True", "stakes.retreat=none", "heroes.0.name=007",
+               "rules.advantage_chart.9.bonus=5"]  # fmt: skip
+    found = load_scenario("drolleries/exits", changes).to_dict()
+    assert found["foes"][0]["weapon"] == {
+        "speed": -1,
+        "injury": "d8",
+        "defence": 1,
+        "ranged": False,
+    }
+    assert (found["rules"]["parry_die"], found["rules"]["called_shots"]) == ("2d4+1", True)
+    assert (found["stakes"], found["heroes"][0]["name"]) == ({"surrender": 0.7}, "007")
+    assert found["rules"]["advantage_chart"]["9"] == {"may": "attack-or-defend", "bonus": 5}
+    assert load_scenario("drolleries", {"foes.0.armour": 2}).to_dict()["foes"][0]["armour"] == 2
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ("rules.pary_die=d8", "rules.pary_die: is not a known key. Did you mean 'parry_die'?"),
+        ("foes.0.armor=1", "foes.0.armor: is not a known key. Did you mean 'armour'?"),
+        ("foes.0.weapon.defense=1", "Did you mean 'defence'?"),
+        ("rules.advantage_chart.9.bonsu=1", "Did you mean 'bonus'?"),
+        ("rules.parry_die=d", "rules.parry_die: 'd' is not a die"),
+        ("rules.parry_die=8", "8 is not a die"),
+        ("rules.parry_die=999999d999999", "too big"),
+        ("foes.0.weapon=sord", "foes.0.weapon: 'sord' is not a drolleries weapon. Did you mean"),
+        ("foes.1.armour=1", "the last is foes.0"),
+        ("foes.armour=1", "numbered from 0"),
+        ("foes.0.armour.head=1", "foes.0.armour is one value"),
+        ("foes.0.armour=-1", "must be 0 or more, not -1"),
+        ("foes.0.armour=1.5", "must be a whole number"),
+        ("foes.0.armour=true", "must be a whole number"),
+        ("foes.0.armour=300", "must be at most 100"),
+        ("foes.0.count=10000", "must be at most 12"),
+        ("foes=[{count=7},{count=6}]", "foes: has 13 fighters"),
+        ("foes=[]", "foes: has 0 fighters"),
+        ("stakes.retreat=0", "stakes.retreat: must be above 0"),
+        ("stakes.retreat=nan", "stakes.retreat: must be a number"),
+        ("rules.called_shots=maybe", "must be true or false"),
+        ("rules.armour_use=choosen", "Did you mean 'chosen'?"),
+        ("heroes.0.name=a\x1b[2J", "control characters"),
+        ("ruleset=drollery", "Did you mean 'drolleries'?"),
+        ("format=2", "upgrade Tiltyard"),
+        ("rules.parry_die", "write KEY=VALUE"),
+        ("rules.wound_chart.4=minor", "'2-4' and '4' overlap"),
+        ('rules.wound_chart={"1 or less"="miss","3+"="major"}', "no row covers 2"),
+        ('rules.wound_chart={"1"="miss","2+"="major"}', "Write that row as '1 or less'"),
+        ('rules.wound_chart={"1 or less"="miss","2-9"="major"}', "as '2 or more'"),
+        ('rules.wound_chart={"low"="miss","2+"="major"}', "'low' is not a range"),
+    ],
+)
+def test_a_wrong_setting_names_the_place_and_the_fix(change, message):
+    with pytest.raises(InputError, match=f"^--set .*{re.escape(message)}"):
+        load_scenario("drolleries", [change])
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ('"d8"\n', "2d8\n", 'line 4.*need quotes: "2d8"'),
+        ('"d8"\n', "\u201cd8\u201d\n", "line 4.*straight quotes"),
+        ("count = 3", "count = 3\ncount = 4", "line 16.*each key once"),
+        ("[[heroes]]", "[heroes]", r"heroes: must be a list. Write \[\[heroes\]\]"),
+        ("[[heroes]]", "[[heros]]", "heros: is not a known key. Did you mean 'heroes'"),
+        ('ruleset = "drolleries"', "", "ruleset: is missing"),
+        ("[rules]", "\0", "not plain text"),
+    ],
+)
+def test_a_wrong_file_names_the_place_and_the_fix(load, old, new, message):
+    with pytest.raises(InputError, match=rf"fight\.toml: .*{message}"):
+        load(FILE.replace(old, new))
+
+
+@pytest.mark.parametrize(
+    ("text", "least", "most", "total", "chance"),
+    [
+        ("2d8", 2, 16, 9, Fraction(8, 64)),
+        (" 2D8 + 1 ", 3, 17, 3, Fraction(1, 64)),
+        ("d%", 1, 100, 100, Fraction(1, 100)),
+        ("d6+d4", 2, 10, 6, Fraction(4, 24)),
+        ("d6 \u2212 d6", -5, 5, 0, Fraction(6, 36)),
+        ("-1+3d6", 2, 17, 9, Fraction(27, 216)),
+    ],
+)
+def test_dice(text, least, most, total, chance):
+    die = Die.parse(text)
+    assert die.totals == tuple(range(least, most + 1))
+    assert die.chances[total - least] == float(chance)
+    assert die.at_most[-1] == 1
+
+
+@pytest.mark.parametrize(
+    "text", ["", "3", "d0", "0d6", "2 8", "d6 2", "1 0d6", "d6+", "1d6!", "d6*2"]
+)
+def test_what_is_not_a_die(text):
+    with pytest.raises(ValueError, match="Write dice like"):
+        Die.parse(text)
+
+
+@settings(max_examples=300, derandomize=True, deadline=None, database=None)
+@given(st.text("0123456789dD%+- ", max_size=9))
+def test_any_text_is_a_whole_distribution_or_a_clear_error(text):
+    try:
+        die = Die.parse(text)
+    except ValueError as error:
+        assert f"'{text}'" in str(error)  # noqa: PT017
+    else:
+        assert sum(die.chances) == pytest.approx(1)
+        assert Die.parse(die.text) == die
+
+
+def test_a_failed_write_leaves_the_old_file_and_no_litter(tmp_path, monkeypatch):
+    def disk_full(_):
+        raise OSError("no space")
+
+    path = tmp_path / "report.html"
+    write_atomically(path, b"old")
+    monkeypatch.setattr("os.fsync", disk_full)
+    with pytest.raises(OSError, match="no space"):
+        write_atomically(path, b"new")
+    assert (list(tmp_path.iterdir()), path.read_bytes()) == ([path], b"old")

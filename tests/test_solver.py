@@ -1,0 +1,206 @@
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from support import SMALL, game, python, solver
+from toys import toy
+
+import tiltyard
+from tiltyard.agents.at_random import RandomAgent
+from tiltyard.agents.exact.optimal import OptimalAgent
+from tiltyard.agents.exact.solver import Solver
+from tiltyard.agents.scripted import ScriptedAgent
+from tiltyard.envs.batch import draw_series
+from tiltyard.envs.engine.flow import restrict
+from tiltyard.envs.restrictions import Restrictions
+from tiltyard.envs.rulesets.drolleries.keys import WEAPONS
+from tiltyard.evaluation.rollouts import Arena
+
+
+def test_pig_has_its_known_value():
+    assert tiltyard.solve(toy("pig", goal=20)).score == pytest.approx(61.5558550, abs=1e-6)
+
+
+@pytest.mark.parametrize(
+    ("hero_hits", "foe_hits", "value"),
+    [(10, 0, 1), (8, 2, 0.6), (3, 3, 0), (5, 5, 0), (2, 7, -0.4), (7, 9, 0.4)],
+)
+def test_bounds_meet_where_both_sides_can_wait_for_ever(hero_hits, foe_hits, value):
+    exact = Solver(game(toy("stand-off", hero_hits=hero_hits, foe_hits=foe_hits)))
+    agent = OptimalAgent(exact)
+    # Waiting ties with a winning shot, so this also shows that best play does take the shot.
+    for found in (
+        exact.value(),
+        exact.best_response(heroes=agent),
+        exact.best_response(foes=agent),
+    ):
+        assert (found.lower, found.upper) == pytest.approx((value, value), abs=1e-9)
+
+
+def test_a_slow_fight_is_not_mistaken_for_a_settled_one():
+    solution = tiltyard.solve(toy("stand-off", hero_hits=8, trigger="d1000"))
+    assert (solution.lower, solution.upper) == pytest.approx((0.6, 0.6), abs=1e-9)
+
+
+def test_bounds_that_do_not_meet_still_hold_the_value():
+    solution = tiltyard.solve(toy("stand-off", hero_hits=8, trigger="10d10-9"))
+    assert solution.lower < 0.1
+    assert solution.upper >= 0.6 - 1e-9
+
+
+def test_a_fight_in_which_nobody_can_attack_scores_nothing():
+    audit = tiltyard.audit("drolleries", overrides=["rules.advantage_dice=d4"])
+    assert (audit.interval, audit.options) == ((50, 50), ())
+
+
+@pytest.mark.parametrize("name", ["drolleries", "drolleries/exits"])
+def test_best_play_earns_the_value(name):
+    exact = solver(name)
+    assert exact.exploitability(OptimalAgent(exact)) < 1e-6
+
+
+def test_visits_are_finite_though_the_duel_can_stall():
+    exact = solver("drolleries")
+    visits = exact.visits(exact.best_actions())
+    opens_round = np.array([step.opens_round for step in exact.game.steps])[exact.graph.steps]
+    assert round(visits[opens_round].sum(), 1) == 19.0
+    assert round(1 - visits[np.diff(exact.graph.edges) == 0].sum(), 4) == 0.0001
+
+
+def test_exploitability_is_the_mean_loss_over_both_seats():
+    exact = Solver(game(toy("stand-off", hero_hits=8, foe_hits=2)))
+    # As the heroes, random play is waited out and gets 0.6, the value. As the foes it also gets
+    # 0.6: its own shot is as bad for it as the heroes'.
+    assert exact.exploitability(RandomAgent()) == pytest.approx(0, abs=1e-6)
+    exact = Solver(game(toy("stand-off", hero_hits=2, foe_hits=4)))
+    # The value is 0. It shoots in the end, and loses 0.6 as the heroes and 0.2 as the foes.
+    assert exact.exploitability(RandomAgent()) == pytest.approx(50 * (0.6 + 0.2) / 2, abs=1e-6)
+
+
+def test_the_sensible_script_is_the_least_exploitable():
+    exact = solver("drolleries")
+    losses = {
+        name: exact.exploitability(ScriptedAgent(exact.game.ruleset, name))
+        for name in exact.game.ruleset.scripts
+    }
+    assert 0 < losses["sensible"] < losses["always-attack"] < losses["turtle"]
+
+
+A, B, C, EXIT = 1, 2, 4, 8
+
+
+@pytest.mark.parametrize(
+    ("legal", "banned", "forced", "aside", "expected"),
+    [
+        (A | B, A, 0, 0, B),
+        (A, A, 0, 0, A),
+        (A | B, A | B, 0, 0, A | B),
+        (A | EXIT, A, 0, 0, EXIT),
+        (A | EXIT, A, 0, EXIT, A | EXIT),
+        (A | B | EXIT, A, 0, EXIT, B | EXIT),
+        (A | EXIT, A | EXIT, 0, EXIT, A),
+        (A | B | C, 0, A | B, 0, A | B),
+        (B | C, 0, A, 0, B | C),
+        (A | B | EXIT, 0, A, 0, A),
+        (A | B | EXIT, 0, A, EXIT, A | EXIT),
+    ],
+)
+def test_restrictions(legal, banned, forced, aside, expected):
+    assert restrict(legal, banned, forced, aside) == expected
+
+
+def test_restrictions_name_sides_entries_and_decisions():
+    party = game("drolleries/party")
+    block = 1 << party.action_names.index("defence/block")
+
+    def banned(text):
+        return [bits // block for bits in Restrictions.parse(party, [text], []).banned]
+
+    assert banned("block") == banned(":defence/block") == [1] * 8
+    assert banned("Heroes:Block") == [1, 1, 1, 1, 0, 0, 0, 0]
+    assert banned("foes.0:defence/block") == [0, 0, 0, 0, 1, 1, 1, 0]
+
+
+def test_always_is_literal_in_solve():
+    assert tiltyard.solve("drolleries/exits", always=["foes:surrender"]).value > 0.7 - 1e-9
+
+
+duellists = st.fixed_dictionaries(
+    {"weapon": st.sampled_from(sorted(WEAPONS)), "armour": st.integers(0, 1)}
+)
+small_duels = st.fixed_dictionaries(
+    {
+        "ruleset": st.just("drolleries"),
+        "heroes": st.tuples(duellists),
+        "foes": st.tuples(duellists),
+        "stakes": st.fixed_dictionaries(
+            {}, optional={"retreat": st.floats(0.1, 1), "surrender": st.floats(0.1, 1)}
+        ),
+        "rules": st.fixed_dictionaries(
+            {
+                "wound_limits": st.just({"scratch": 1, "minor": 1, "major": 0}),
+                "advantage_dice": st.sampled_from(["2d8", "2d6", "d12+2"]),
+                "defender_sees_injury": st.booleans(),
+                "called_shots": st.booleans(),
+                "armour_use": st.sampled_from(["first", "chosen"]),
+            }
+        ),
+    }
+)
+
+
+def assert_sampling_agrees(exact, heroes, foes):
+    series = draw_series(np.random.default_rng(0), 20_000)
+    results = Arena(exact.game, heroes, foes).play(series).results
+    error = abs(results.mean() - exact.best_response(heroes, foes).middle)
+    assert error <= 4 * results.std() / np.sqrt(len(results)) + 1e-4
+
+
+@settings(max_examples=25, derandomize=True, deadline=None, database=None)
+@given(small_duels)
+def test_varied_duels(scenario):
+    exact = Solver(game(scenario))
+    value = exact.value()
+    assert value.upper - value.lower < 2e-9
+    swapped = tiltyard.solve(scenario | {"heroes": scenario["foes"], "foes": scenario["heroes"]})
+    assert swapped.value == pytest.approx(-value.middle, abs=1e-8)
+    for option in exact.game.options:
+        ban = Restrictions.parse(exact.game, [f"heroes:{option}"], [])
+        assert exact.value(ban).lower <= value.upper + 1e-12
+    optimal = OptimalAgent(exact)
+    assert exact.exploitability(optimal) < 1e-5
+    assert_sampling_agrees(exact, optimal, RandomAgent())
+    assert_sampling_agrees(exact, ScriptedAgent(exact.game.ruleset, "sensible"), optimal)
+
+
+def test_a_small_party_is_solved_and_sampled_alike():
+    frail = "rules.wound_limits={scratch=0,minor=1,major=0}"
+    exact = solver("drolleries/exits", *SMALL, frail, "rules.advantage_dice=d8+5", "foes.0.count=2")
+    assert exact.value().upper < -0.2
+    optimal = OptimalAgent(exact)
+    assert_sampling_agrees(exact, optimal, optimal)
+    assert_sampling_agrees(exact, RandomAgent(), ScriptedAgent(exact.game.ruleset, "sensible"))
+
+
+@pytest.mark.parametrize(
+    "changes", [["foes.0.count=2"], ["heroes.0.count=12", "foes.0.count=12"]], ids=["1v2", "12v12"]
+)
+def test_a_large_fight_is_refused_under_2_gb(changes):
+    pytest.importorskip("resource")
+    done = python(
+        "-c",
+        "import resource, sys, tiltyard\n"
+        f"try: tiltyard.solve('drolleries/exits', overrides={changes})\n"
+        "except tiltyard.TooLargeError as error: print(error, file=sys.stderr)\n"
+        "peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss\n"
+        "print(peak if sys.platform == 'darwin' else peak * 1024)",
+    )
+    assert int(done.stdout) < 2e9
+    for part in ("too large", "stopped at", "--max-memory", "tiltyard train"):
+        assert part in done.stderr
+
+
+def test_max_memory_moves_the_limit():
+    with pytest.raises(tiltyard.TooLargeError, match="within 20 MB"):
+        tiltyard.solve("drolleries", max_memory="20MB")
+    assert tiltyard.solve("drolleries", max_memory="0.2GB").score == pytest.approx(50)
