@@ -22,27 +22,32 @@ DUELS = ("drolleries", "drolleries/exits")
 REPEATS = 5
 
 
+# A process inherits its parent's peak memory, so each command gets a small parent of its own.
+WATCHER = """
+import resource, subprocess, sys, time
+began = time.perf_counter()
+code = subprocess.run(sys.argv[1:], capture_output=True).returncode
+print(code, time.perf_counter() - began, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
+
+
 def command(*arguments: str, expect: int = 0, **environment: str) -> tuple[float, float]:
     """The seconds and peak gigabytes of one whole `tiltyard` process."""
+    line = [sys.executable, "-c", WATCHER, sys.executable, "-m", "tiltyard", *arguments]
     with tempfile.TemporaryDirectory() as folder:
-        began = time.perf_counter()
-        process = subprocess.Popen(
-            [sys.executable, "-m", "tiltyard", *arguments],
-            cwd=folder,
-            env=os.environ | environment,
-            stdout=subprocess.DEVNULL,
-            stderr=subprocess.DEVNULL,
-        )
-        _, status, usage = os.wait4(process.pid, 0)
-        seconds = time.perf_counter() - began
-    if os.waitstatus_to_exitcode(status) != expect:
+        output = subprocess.check_output(line, cwd=folder, env=os.environ | environment)
+    code, seconds, peak = map(float, output.split())
+    if code != expect:
         raise SystemExit(f"`tiltyard {' '.join(arguments)}` did not exit with {expect}")
-    return seconds, usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e9
+    return seconds, peak * (1 if sys.platform == "darwin" else 1024) / 1e9
 
 
-def median(measure: Callable[[], float]) -> float:
+def repeated(measure: Callable[[], float], digits: int) -> str:
+    """The median and the range."""
     measure()  # to warm up
-    return statistics.median(measure() for _ in range(REPEATS))
+    found = [measure() for _ in range(REPEATS)]
+    middle, low, high = (f"{f(found):.{digits}f}" for f in (statistics.median, min, max))
+    return f"{middle} ({low} to {high})"
 
 
 def compile_time() -> Iterator[Row]:
@@ -58,14 +63,14 @@ def compile_time() -> Iterator[Row]:
 
 def solve() -> Iterator[Row]:
     for name in DUELS:
-        seconds = median(lambda name=name: tiltyard.solve(name).seconds)
-        yield f"Explore and solve `{name}`", f"{seconds:.2f} s", "1 s"
+        seconds = repeated(lambda name=name: tiltyard.solve(name).seconds, 2)
+        yield f"Explore and solve `{name}`", f"{seconds} s", "1 s"
 
 
 def audit() -> Iterator[Row]:
     for name in DUELS:
-        seconds = median(lambda name=name: command("audit", name)[0])
-        yield f"`tiltyard audit {name}`, whole process", f"{seconds:.1f} s", "10 s"
+        seconds = repeated(lambda name=name: command("audit", name)[0], 1)
+        yield f"`tiltyard audit {name}`, whole process", f"{seconds} s", "10 s"
 
 
 def step_rate(step: Callable[[np.ndarray], object], masks: Callable[[], np.ndarray]) -> float:
@@ -85,11 +90,11 @@ def steps() -> Iterator[Row]:
         sb3.seed(0)
         sb3.reset()
         for library, env in (("Gymnasium", vector), ("SB3", sb3)):
-            rate = median(lambda env=env: step_rate(env.step, env.action_masks))
+            rate = repeated(lambda env=env: step_rate(env.step, env.action_masks), 1)
             target = "2 million" if name in DUELS else ""
             yield (
                 f"Steps a second, {library} batch of 1,024, `{name}`",
-                f"{rate:.1f} million",
+                f"{rate} million",
                 target,
             )
 

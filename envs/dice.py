@@ -1,6 +1,7 @@
 """Dice as designers write them, with the chance of each total."""
 
 import re
+from bisect import bisect_right
 from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import accumulate
@@ -13,6 +14,7 @@ MOST_DICE = 100
 MOST_TOTALS = 1000
 LARGEST_MODIFIER = 1000
 
+_SLICES = 256
 _TERM = re.compile(r"\s*([+-])\s*(?:([0-9]{0,9})d([0-9]{1,9}|%)|([0-9]{1,9}))\s*")
 _HOW = 'Write dice like "d6", "2d8" or "d6+d4-1".'
 
@@ -25,6 +27,14 @@ class Die:
     totals: tuple[int, ...] = field(repr=False)
     chances: tuple[float, ...] = field(repr=False)
     at_most: tuple[float, ...] = field(repr=False)  # the running sum of the chances
+    guide: tuple[int, ...] = field(repr=False)  # the first total that each slice of luck can give
+
+    def total_for(self, luck: float) -> int:
+        """Luck runs from 0 up to 1. More gives a higher total, which keeps paired fights alike."""
+        index = self.guide[int(luck * _SLICES)]
+        while self.at_most[index] <= luck:
+            index += 1
+        return self.totals[index]
 
     @classmethod
     def parse(cls, text: object) -> Self:
@@ -34,11 +44,13 @@ class Die:
             raise ValueError(f"{text!r} is not a die. {_HOW}")
         distribution = _distribution(text)
         ways, all_ways = distribution.quantities(), distribution.denominator()
+        at_most = tuple(count / all_ways for count in accumulate(ways))
         return cls(
             text="".join(text.lower().split()),
             totals=tuple(distribution.outcomes()),
             chances=tuple(count / all_ways for count in ways),
-            at_most=tuple(count / all_ways for count in accumulate(ways)),
+            at_most=at_most,
+            guide=tuple(bisect_right(at_most, each / _SLICES) for each in range(_SLICES)),
         )
 
     @classmethod

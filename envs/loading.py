@@ -78,6 +78,8 @@ def _parse(text: str) -> Document:
             line = text.rstrip().rpartition("\n")[2].strip()
         if re.search("[\u2018\u2019\u201c\u201d]", line):
             hint = 'Use straight quotes ("), not curly ones.'
+        elif line.startswith("```"):
+            hint = "Remove the lines of backticks around it."
         elif "\N{NO-BREAK SPACE}" in line:
             hint = "Replace its non-breaking spaces with plain ones."
         elif "overwrite" in str(error) or "twice" in str(error):

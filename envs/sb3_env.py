@@ -29,9 +29,7 @@ class FightVecEnv(VecEnv):
         return [seed] * self.num_envs
 
     def reset(self) -> Observations:
-        outcome = self._batch.reset(draw_series(self._random, self.num_envs))
-        self.reset_infos = [{"action_mask": mask} for mask in outcome.masks]
-        return outcome.observations
+        return self._batch.reset(draw_series(self._random, self.num_envs)).observations
 
     def step_async(self, actions: NDArray[Any]) -> None:
         self._actions = actions
@@ -42,15 +40,14 @@ class FightVecEnv(VecEnv):
         return outcome.observations, outcome.rewards.astype(np.float32), dones, self._infos(outcome)
 
     def _infos(self, outcome: Outcome) -> list[dict[str, Any]]:
-        infos: list[dict[str, Any]] = [
-            {"action_mask": mask, "illegal_action": illegal, "TimeLimit.truncated": truncated}
-            for mask, illegal, truncated in zip(
-                outcome.masks, outcome.illegal.tolist(), outcome.truncated.tolist(), strict=True
-            )
-        ]
-        ended = np.flatnonzero(outcome.terminated | outcome.truncated).tolist()
-        for row, last in zip(ended, outcome.last_observations, strict=True):
-            infos[row]["terminal_observation"] = last
+        # Mostly empty: filling a dict for every fight would cost as much as playing it.
+        infos: list[dict[str, Any]] = [{} for _ in range(self.num_envs)]
+        ended = np.flatnonzero(outcome.terminated | outcome.truncated)
+        endings = ended.tolist(), outcome.truncated[ended].tolist(), outcome.last_observations
+        for row, truncated, last in zip(*endings, strict=True):
+            infos[row] = {"TimeLimit.truncated": truncated, "terminal_observation": last}
+        for row in np.flatnonzero(outcome.illegal).tolist():
+            infos[row]["illegal_action"] = True
         return infos
 
     def action_masks(self) -> Flags:

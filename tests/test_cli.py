@@ -59,7 +59,7 @@ def test_the_main_job(tmp_path):
             "Defend is situational: it is worth 4.57 points",
             "Retreat and surrender together are worth 10.74 points.",
             "Agent's worth",
-            "The agent reached the exact verdict on",
+            "the agent reached the exact verdict on",
             "Our stand-in: a fair draw breaks a tie",
         ):
             assert part in text

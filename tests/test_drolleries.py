@@ -12,8 +12,11 @@ HOLDS, DEFENDS, PLUS_0, PLUS_2, BOTH = 2, 6, 8, 11, 16  # rolls that land a fres
 
 @pytest.fixture(params=["compiled", "interpreted"])
 def fight(request):
+    kept = []
+
     def start(*overrides, scenario="drolleries"):
-        return Replay(game(scenario, *overrides), interpret=request.param == "interpreted")
+        kept.append(Replay(game(scenario, *overrides), interpret=request.param == "interpreted"))
+        return kept[-1]
 
     return start
 

@@ -56,7 +56,8 @@ def test_a_field_without_a_range_is_refused():
 
 
 def test_fields_are_plain_python_values_and_a_misspelt_one_is_named():
-    fight = Replay(game("drolleries"), interpret=True).fight
+    replay = Replay(game("drolleries"), interpret=True)
+    fight = replay.fight
     hero = fight.standing[0]
     assert (type(hero.armour), type(hero.defending)) == (int, bool)
     with pytest.raises(AttributeError, match="Fighter has no field 'scratchs'"):
@@ -83,8 +84,8 @@ def test_narration_keeps_any_letter(interpret):
 def test_every_order_of_a_three_way_tie_comes_from_one_pair_of_draws():
     orders = set()
     for lots in itertools.product(range(2), range(3)):
-        fight = Replay(game("drolleries", "foes.0.count=2")).roll(9, 9, 9, *lots).fight
-        orders.add(tuple(fighter.place for fighter in fight.standing))
+        replay = Replay(game("drolleries", "foes.0.count=2")).roll(9, 9, 9, *lots)
+        orders.add(tuple(fighter.place for fighter in replay.fight.standing))
     assert orders == set(itertools.permutations((1, 2, 3)))
 
 

@@ -133,6 +133,7 @@ def test_a_wrong_setting_names_the_place_and_the_fix(change, message):
         ("[[heroes]]", "[heroes]", r"heroes: must be a list. Write \[\[heroes\]\]"),
         ("[[heroes]]", "[[heros]]", "heros: is not a known key. Did you mean 'heroes'"),
         ('ruleset = "drolleries"', "", "ruleset: is missing"),
+        ("ruleset =", "```toml\nruleset =", "line 1.*backticks"),
         ("[rules]", "\0", "not plain text"),
     ],
 )
@@ -156,7 +157,10 @@ def test_dice(text, least, most, total, chance):
     die = Die.parse(text)
     assert die.totals == tuple(range(least, most + 1))
     assert die.chances[total - least] == float(chance)
-    assert die.at_most[-1] == 1
+    evenly = [die.total_for((each + 0.5) / 43_200) for each in range(43_200)]
+    assert evenly == sorted(evenly)
+    assert Fraction(evenly.count(total), 43_200) == chance
+    assert (die.total_for(0.0), die.total_for(1 - 2**-53)) == (least, most)
 
 
 @pytest.mark.parametrize(

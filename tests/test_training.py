@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 import torch
 from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
-from support import SMALL, game, random_legal, solver
+from support import ROOT, SMALL, game, random_legal, solver
 
 import tiltyard
 from tiltyard import InputError
@@ -234,3 +234,9 @@ def test_an_agent_prices_the_options_beside_the_solver():
         assert learnt.worth == pytest.approx(exact.worth, abs=0.5, rel=0.15)
         if exact.stake is None:
             assert learnt.always_cost == pytest.approx(exact.always_cost, abs=0.5, rel=0.15)
+
+
+def test_an_agent_stored_in_format_1_still_opens_and_plays_as_it_did():
+    exact = solver(EXITS)
+    stored = checkpoint.load(ROOT / "tests" / "stored" / "agent-format-1", exact.game)
+    assert exact.exploitability(stored.agent()) == pytest.approx(0.392, abs=1e-3)

@@ -2,13 +2,9 @@
 
 from typing import Any
 
-import numpy as np
 import torch
 from sb3_contrib import MaskablePPO
 from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
-
-from ..envs.batch import Outcome
-from ..envs.sb3_env import FightVecEnv
 
 _Three = tuple[torch.Tensor, torch.Tensor, torch.Tensor]
 
@@ -55,14 +51,3 @@ class LeanPolicy(MaskableActorCriticPolicy):
 class LeanPPO(MaskablePPO):
     def _update_info_buffer(self, infos: Any, dones: Any = None) -> None:
         """Nobody reads the episode statistics."""
-
-
-class LeanVecEnv(FightVecEnv):
-    def _infos(self, outcome: Outcome) -> list[dict[str, Any]]:
-        """Only what PPO reads: where the round cap cut a fight short."""
-        infos: list[dict[str, Any]] = [{}] * self.num_envs
-        ended = np.flatnonzero(outcome.terminated | outcome.truncated)
-        for index in np.flatnonzero(outcome.truncated[ended]):
-            last = outcome.last_observations[index]
-            infos[ended[index]] = {"TimeLimit.truncated": True, "terminal_observation": last}
-        return infos

@@ -30,7 +30,7 @@ class Recipe(Settings):
     @classmethod
     def for_game(cls, game: Game) -> Self:
         is_duel = max(game.scenario.headcounts) == 1
-        return cls() if is_duel else cls(hidden=(64, 64), learning_rate=5e-3)
+        return cls() if is_duel else cls(hidden=(64, 64), learning_rate=1e-2, entropy=0.1)
 
 
 @dataclass(frozen=True)

@@ -16,10 +16,11 @@ from stable_baselines3.common.logger import Logger
 from ..agents.trained import League
 from ..envs.batch import Setup
 from ..envs.engine.game import Game
+from ..envs.sb3_env import FightVecEnv
 from .checkpoint import Checkpoint, Weights, actor_layers
 from .curriculum import curriculum
 from .detours import Detours
-from .lean import LeanPolicy, LeanPPO, LeanVecEnv
+from .lean import LeanPolicy, LeanPPO
 from .recipe import Budget, Recipe
 
 
@@ -45,7 +46,7 @@ def self_play(
         setup = Setup(
             game, league, (0, 1), recipe.max_rounds, restrictions=curriculum(game, generator)
         )
-        env = LeanVecEnv(setup, recipe.environments)
+        env = FightVecEnv(setup, recipe.environments)
         model = LeanPPO(
             LeanPolicy,
             env,

@@ -17,8 +17,8 @@ from .limits import describe_size
 # At the peak, which counts the graph, its reordered copy and the solver's working arrays.
 _NODE_BYTES, _KEY_WORD_BYTES, _EDGE_BYTES = 100, 16, 32
 # Outcomes that merge take time and no memory, so the limit also caps how often steps are rerun.
-_BYTES_PER_RERUN = 40
-_BYTES_PER_RERUN_OF_ONE_STEP = 1000
+_BYTES_PER_RERUN = 50
+_BYTES_PER_RERUN_OF_ONE_STEP = 2000
 _RERUNS_PER_CALL = 1_000_000  # between which Ctrl-C is heard
 _MOST_EDGES = 2**31 - 2
 
@@ -88,7 +88,7 @@ def _refusal(machine: Machine, max_bytes: int, nodes: int, why: str) -> TooLarge
         f"{machine.game.scenario.name} is too large to solve exactly within "
         f"{describe_size(max_bytes)}: the search stopped at {nodes:,} state{'s' * (nodes != 1)}, "
         f"and {why}.\nUse fewer fighters or smaller dice, or raise --max-memory. "
-        "`tiltyard train` and `tiltyard evaluate` work at any size."
+        "`tiltyard train` works at any size, and so does `tiltyard evaluate` without `optimal`."
     )
 
 

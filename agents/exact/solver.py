@@ -1,5 +1,6 @@
 """Explores a game once, then answers questions about it exactly."""
 
+import logging
 from dataclasses import dataclass
 
 import numpy as np
@@ -67,6 +68,10 @@ class Solver:
         """The action that best play takes at each node, or 0 where nobody chooses."""
         play = self._play(None)
         bounds = find_bounds(self.graph, self._parts, play, GAP / 100)
+        if np.ptp(bounds[self._start]) > 100 * GAP:
+            logging.getLogger("tiltyard").warning(
+                "The solver's bounds did not meet, so its play may fall short of the best."
+            )
         picks = best_edges(self.graph, self._parts, play, bounds)
         skipped = np.where(picks == NO_EDGE, 0, picks - self.graph.edges[:-1])
         left = self.graph.offered.copy()

@@ -3,7 +3,7 @@
 from ..errors import RulesError
 from .memory import lowest_bit, words
 from .state import Header
-from .table import CHOICE, OVER, PASS
+from .table import CHOICE, PASS
 
 MOST_STEPS = 1_000_000  # without a stop, or without a new round
 
@@ -15,24 +15,21 @@ def proceed(fight: Header, action: int) -> None:
         plan = table.steps[fight._step]
         if plan.decision >= 0:
             table.narrate(CHOICE, fight._chooser - 1, 0, action)
-        table.last_step = fight._step
         fight._offered = 0
-        step = table.invoke(table.rules, fight._address, fight._step, action - plan.first_action)
-        if fight._standing & table.heroes == 0 or fight._standing & ~table.heroes == 0:
-            step = OVER
-        fight._step = step
-        plan = table.steps[step]
-        if plan.decision < 0:
+        choice = action - plan.first_action
+        fight._step = table.invoke(table.rules, fight._address, fight._step, choice)
+        plan = table.steps[fight._step]
+        if plan.stops:
             fight._chooser = fight._offered = 0
-            if plan.stops:
-                return
-        else:
-            fight._offered &= plan.open_options
-            if fight._offered == 0 or fight._chooser == 0:
-                raise RulesError("it leads to a decision without both an `offer` and an `ask`")
-            if is_choice(fight._offered):
-                return
-            action = plan.first_action + lowest_bit(fight._offered)
+            return
+        if plan.decision < 0:
+            break
+        fight._offered &= plan.open_options
+        if fight._offered == 0 or fight._chooser == 0:
+            raise RulesError("it leads to a decision without both an `offer` and an `ask`")
+        if is_choice(fight._offered):
+            return
+        action = plan.first_action + lowest_bit(fight._offered)
     raise RulesError("it goes round for ever without a roll or a choice")
 
 

@@ -16,6 +16,8 @@ from .table import OVER, PASS, ROLL, ROUND, SCRIPT
 
 
 class Replay:
+    """`fight` and its fighters point into this object's memory, so keep it while you use them."""
+
     def __init__(self, game: Game, *, interpret: bool = False) -> None:
         self._game = game
         self._machine = Machine(game, interpret=interpret)

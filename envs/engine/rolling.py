@@ -13,7 +13,7 @@ class Dice(Header):
         table = self._table
         if table.mode == SAMPLE:
             self._dice = advance(self._dice)
-            total = die.totals[_find(die, uniform(self._dice))]
+            total = die.total_for(uniform(self._dice))
         elif table.mode == ENUMERATE:
             digit = _next_digit(table, len(die.totals))
             table.chance *= die.chances[digit]
@@ -38,16 +38,6 @@ class Dice(Header):
             lot = call(table.script, DRAW, fighter.number, 0, lots)
         table.narrate(DRAW, fighter.number, lots, lot)
         return lot
-
-
-def _find(die: Die, luck: float) -> int:
-    """A binary search without branches. Higher luck gives a higher total, which pairs fights."""
-    first, left = 0, len(die.at_most)
-    while left > 1:
-        half = left >> 1
-        first += half * (die.at_most[first + half - 1] <= luck)
-        left -= half
-    return first
 
 
 def _next_digit(table: Table, size: int) -> int:

@@ -79,6 +79,11 @@ class Header(View):
     def _table(self) -> Table:
         return Table(self._root, self._root)
 
+    @property
+    def _is_over(self) -> bool:
+        heroes = self._table.heroes
+        return self._standing & heroes == 0 or self._standing & ~heroes == 0
+
     def _fighter(self, number: int) -> Fighter:
         table = self._table
         slot = table.first_fighter + number * table.fighter_width
@@ -127,6 +132,10 @@ class Fight(Header, Generic[F]):
     def enemies(self, fighter: F) -> Group[F]:
         heroes = self._table.heroes
         return Group(self, self._standing & (heroes if fighter.side else ~heroes))
+
+    def listed_before(self, fighter: F) -> Group[F]:
+        """Those still fighting whose numbers are lower."""
+        return Group(self, self._standing & ((1 << fighter.number) - 1))
 
     def begin_turn(self, fighter: F) -> None:
         self._actor = fighter.number + 1

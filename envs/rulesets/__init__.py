@@ -23,12 +23,13 @@ def add_ruleset(ruleset: "Ruleset") -> None:
     _added[ruleset.name] = ruleset
 
 
-def find_ruleset(name: object) -> "Ruleset":
-    if isinstance(name, str) and name in _added:
+def find_ruleset(given: object) -> "Ruleset":
+    name = str(given).strip().lower()
+    if name in _added:
         return _added[name]
-    if not isinstance(name, str) or name not in ENV_IDS:
+    if name not in ENV_IDS:
         raise InputError(
-            f"ruleset: {name!r} is not a ruleset. {suggest(name, [*ENV_IDS, *_added])}"
+            f"ruleset: {given!r} is not a ruleset. {suggest(name, [*ENV_IDS, *_added])}"
         )
     ruleset: Ruleset = import_module(f".{_folder(name).name}", __name__).ruleset
     return ruleset

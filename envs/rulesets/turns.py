@@ -20,16 +20,13 @@ F = TypeVar("F", bound=FighterInLine)
 def line_up(fight: Fight[F], dice: Dice) -> None:
     """Put everyone in line by initiative, highest first. A fair draw breaks each tie."""
     for fighter in fight.standing:
-        fighter.place = 0
-    for fighter in fight.standing:
         ahead = level = 0
-        for other in fight.standing:
-            ahead += other.place > 0 and other.initiative > fighter.initiative
-            level += other.place > 0 and other.initiative == fighter.initiative
-        place = 1 + ahead + dice.draw(level + 1, fighter)
-        for other in fight.standing:
-            other.place += other.place >= place
-        fighter.place = place
+        for other in fight.listed_before(fighter):
+            ahead += other.initiative > fighter.initiative
+            level += other.initiative == fighter.initiative
+        fighter.place = 1 + ahead + dice.draw(level + 1, fighter)
+        for other in fight.listed_before(fighter):
+            other.place += other.place >= fighter.place
     for fighter in fight.standing:
         fighter.initiative = 0
         fighter.undeclared = True

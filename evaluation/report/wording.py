@@ -80,7 +80,8 @@ def agent_summary(agent: AgentFindings) -> str:
 def agent_findings(section: Section) -> Iterator[str]:
     pairs = list(zip(section.options, section.agent_options, strict=True))
     agreed = sum(exact.verdict == learnt.verdict for exact, learnt in pairs)
-    yield f"The agent reached the exact verdict on {agreed} of {len(pairs)} options."
+    side = section.options[0].side
+    yield f"As the {side}, the agent reached the exact verdict on {agreed} of {len(pairs)} options."
     for exact, learnt in pairs:
         if exact.verdict != learnt.verdict:
             possible = _listed(learnt.possible_verdicts, "or")

@@ -88,8 +88,7 @@ def call_for_stance(fight: Fight, rules: Rules) -> Step:
         fight.offer(Stance.DEFEND)
     if may == May.ATTACK_OR_DEFEND or may == May.ATTACK_AND_DEFEND:
         fight.offer(Stance.ATTACK)
-    fight.offer(Stance.RETREAT)
-    fight.offer(Stance.SURRENDER)
+    fight.offer(Stance.RETREAT, Stance.SURRENDER)
     return fight.ask(fighter, declare)
 
 
