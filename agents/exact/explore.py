@@ -17,13 +17,15 @@ from .limits import describe_size
 # At the peak, which counts the graph, its reordered copy and the solver's working arrays.
 _NODE_BYTES, _KEY_WORD_BYTES, _EDGE_BYTES = 100, 16, 32
 # Outcomes that merge take time and no memory, so the limit also caps how often steps are rerun.
-_BYTES_PER_RERUN = 50
-_BYTES_PER_RERUN_OF_ONE_STEP = 2000
+_BYTES_PER_RERUN = 25
+_BYTES_PER_RERUN_OF_ONE_STEP = 3000
+# Nodes that wait to be expanded lead to yet more. A hopeless fight has many, and so fails early.
+_BACKLOG_WEIGHT = 5
 _RERUNS_PER_CALL = 1_000_000  # between which Ctrl-C is heard
 _MOST_EDGES = 2**31 - 2
 
 # The slots of the progress array, and why the kernel came back
-_NODES, _EDGES, _EXPANDED, _RERUNS = range(4)
+_NODES, _EDGES, _EXPANDED = range(3)
 _DONE, _PAUSED, _FULL, _TOO_WIDE = range(4)
 
 
@@ -43,12 +45,13 @@ def explore(machine: Machine, max_bytes: int) -> Graph:
         targets=np.zeros(0, np.int32),
         chances=np.zeros(0),
     )
-    progress = np.zeros(4, np.int64)
+    progress = np.zeros(3, np.int64)
+    work = np.zeros((len(machine.game.steps), 2), np.int64)  # by step: nodes expanded, and reruns
     rows = np.array([machine.blank] * 2)
     most_at_once = max_bytes // _BYTES_PER_RERUN_OF_ONE_STEP
     status = _FULL
     while status != _DONE:
-        nodes, edges, _, reruns = map(int, progress)
+        nodes, edges, expanded = map(int, progress)
         if status == _TOO_WIDE:
             step = machine.game.ruleset.steps[Step(machine.header(rows[0])._step)]
             roll = step.roll.name if step.roll else step.function.__name__
@@ -56,14 +59,17 @@ def explore(machine: Machine, max_bytes: int) -> Graph:
             raise _refusal(machine, max_bytes, nodes, why)
         if nodes * node_bytes + edges * _EDGE_BYTES > max_bytes or edges > _MOST_EDGES // 2:
             raise _refusal(machine, max_bytes, nodes, "there were more to come")
-        if reruns > max_bytes // _BYTES_PER_RERUN:
-            raise _refusal(machine, max_bytes, nodes, f"it had tried {reruns:,} rolls")
+        waiting = np.bincount(graph.steps[expanded:nodes], minlength=len(work))
+        reruns, backlog = work[:, 1].sum(), waiting @ (work[:, 1] / work[:, 0].clip(min=1))
+        if reruns + _BACKLOG_WEIGHT * backlog > max_bytes // _BYTES_PER_RERUN:
+            why = f"it had tried {reruns:,} rolls, with more to come"
+            raise _refusal(machine, max_bytes, nodes, why)
         if status == _FULL:
             _resize(graph, _room(nodes), _room(edges))
             latest_edge = np.zeros(len(graph.keys), np.int32)
             finder = make_finder(packing, graph.keys, nodes)
         status = machine.run(
-            _expand, graph, finder.address, latest_edge, rows, progress, most_at_once
+            _expand, graph, finder.address, latest_edge, rows, progress, work, most_at_once
         )
     _resize(graph, int(progress[_NODES]), int(progress[_EDGES]))
     return graph
@@ -100,6 +106,7 @@ def _expand(
     latest_edge: Nodes,
     rows: Ints,
     progress: Ints,
+    work: Ints,
     most_at_once: int,
 ) -> int:
     """Expand nodes in the order found. A node that does not fit is begun again next time."""
@@ -109,9 +116,9 @@ def _expand(
         if not table.steps[after._step].stops:
             proceed(after, PASS)
         _node_of(after, graph, finder, progress)
-    pause_at = progress[_RERUNS] + _RERUNS_PER_CALL
+    until_pause = _RERUNS_PER_CALL
     while progress[_EXPANDED] < progress[_NODES]:
-        if progress[_RERUNS] > pause_at:
+        if until_pause < 0:
             return _PAUSED
         node = progress[_EXPANDED]
         finder.unpack(node, before._address)
@@ -140,7 +147,9 @@ def _expand(
             actions &= actions - 1
             more = actions != 0 or turn_odometer(table)
         graph.edges[node + 1] = progress[_EDGES] = edge
-        progress[_RERUNS] += reruns
+        work[before._step, 0] += 1
+        work[before._step, 1] += reruns
+        until_pause -= reruns
         progress[_EXPANDED] += 1
     return _DONE
 

@@ -4,7 +4,7 @@ import re
 
 from ...envs.errors import InputError
 
-DEFAULT_MEMORY = "1GB"
+DEFAULT_MEMORY = "1.5GB"
 
 _UNITS = {"m": 10**6, "g": 10**9, "t": 10**12}
 
