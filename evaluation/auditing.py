@@ -96,15 +96,17 @@ def _ask_an_agent(
     seed: int,
     progress: Progress,
 ) -> AgentFindings:
-    """The solver only grades the agent afterwards: training and pricing never see it."""
+    """The agent never sees the solver's answers. Its grade only widens its intervals."""
     trained = run_self_play(solver.game, budget, seed, None, progress)
     agent = trained.agent()
     task = "Asking the agent"
     progress(task, 0.0)
-    pricer = AgentPricer(solver.game, agent, draw_series(np.random.default_rng(seed), AGENT_FIGHTS))
+    exploitability = solver.exploitability(agent)
+    series = draw_series(np.random.default_rng(seed), AGENT_FIGHTS)
+    pricer = AgentPricer(solver.game, agent, series, slack=exploitability)
     options, exits = _rows(pricer, choices, thresholds, progress, task)
     return AgentFindings(
-        exploitability=solver.exploitability(agent),
+        exploitability=exploitability,
         steps=trained.steps,
         seconds=trained.seconds,
         fights=AGENT_FIGHTS,

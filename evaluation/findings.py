@@ -19,7 +19,7 @@ class OptionRow:
     stake: float | None  # an exit's, which is our stand-in
     picked: float | None  # None if play never reaches it
     worth: float
-    interval: Interval  # the solver's bounds, or from an agent a 95% interval
+    interval: Interval  # the solver's bounds, or an agent's margin for its dice and mistakes
     always_cost: float | None  # None for an exit
     always_interval: Interval | None
     verdict: str

@@ -65,24 +65,28 @@ class ExactPricer(Pricer):
 class AgentPricer(Pricer):
     """The agent plays both sides, with and without a restriction, on the same dice.
 
-    Its 95% intervals allow for the luck of those dice, and not for the agent's mistakes.
+    Its intervals are 95% ones for the luck of those dice, widened by `slack` points each way for
+    the agent's own mistakes. Without that they would miss the truth, and give wrong verdicts.
     """
 
-    def __init__(self, game: Game, agent: Agent, series: Ints) -> None:
-        self._game, self._series = game, series
+    def __init__(self, game: Game, agent: Agent, series: Ints, slack: float) -> None:
+        self._game, self._series, self._slack = game, series, slack
         self._arena = Arena(game, agent, agent)
         self._scores: dict[Restrictions, Reals] = {}
-        self.score = mean_of(self._played(range(0), 0, 0), 0, 100)
+        self.score = self._widened(mean_of(self._played(range(0), 0, 0), 0, 100))
         self._offers, self._picks = self._arena.tally(series)
 
     def cost(self, kind: Kind, *, ban: int = 0, always: int = 0, given: int = 0) -> Estimate:
         free = self._played(kind.fighters, given, 0)
         bound = self._played(kind.fighters, given | ban, always)
-        return mean_of(bound - free if kind.side else free - bound, -100, 100)
+        return self._widened(mean_of(bound - free if kind.side else free - bound, -100, 100))
 
     def picked(self, kind: Kind, option: Option) -> float | None:
         offers = self._offers[kind.fighters, option.action].sum()
         return float(self._picks[kind.fighters, option.action].sum() / offers) if offers else None
+
+    def _widened(self, figure: Estimate) -> Estimate:
+        return Estimate(figure.middle, figure.low - self._slack, figure.high + self._slack)
 
     def _played(self, fighters: range, ban: int, always: int) -> Reals:
         restrictions = Restrictions.on(self._game, fighters, ban=ban, always=always)

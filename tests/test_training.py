@@ -230,7 +230,10 @@ def test_an_agent_prices_the_options_beside_the_solver():
     assert agent.exploitability < 1
     for exact, learnt in zip(audit.options, agent.options, strict=True):
         assert (learnt.side, learnt.option) == (exact.side, exact.option)
-        assert learnt.interval[0] <= learnt.worth <= learnt.interval[1] < learnt.interval[0] + 1
+        low, high = learnt.interval
+        assert low <= min(learnt.worth, exact.worth) <= max(learnt.worth, exact.worth) <= high
+        assert 0 < high - low - 2 * agent.exploitability < 1
+        assert exact.verdict in learnt.possible_verdicts
         assert learnt.worth == pytest.approx(exact.worth, abs=0.5, rel=0.15)
         if exact.stake is None:
             assert learnt.always_cost == pytest.approx(exact.always_cost, abs=0.5, rel=0.15)

@@ -114,7 +114,7 @@ def test_a_party_has_rows_for_each_kind_of_fighter():
 def test_sampled_pricing_agrees_with_exact_pricing():
     exact = solver("drolleries/exits", *SMALL, "foes.0.weapon=axe")
     series = draw_series(np.random.default_rng(0), 100_000)
-    sampled, solved = AgentPricer(exact.game, OptimalAgent(exact), series), ExactPricer(exact)
+    sampled, solved = AgentPricer(exact.game, OptimalAgent(exact), series, 0), ExactPricer(exact)
     assert sampled.score.low < solved.score.middle < sampled.score.high
     for kind in exact.game.scenario.kinds:
         for option in exact.game.contested(exact.graph.offered):

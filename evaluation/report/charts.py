@@ -50,7 +50,7 @@ def bar_chart(section: Section, figures: Figures) -> bytes:
                 color=_AGENT,
                 markeredgecolor="white",
                 capsize=4,
-                label="Agent, with 95% interval",
+                label="Agent, with its margin",
             )
             figure.legend(loc="outside upper right", ncols=2, frameon=False, fontsize=9)
         for place, (name, (middle, _, _)) in enumerate(exact.items()):

@@ -72,8 +72,8 @@ def agent_summary(agent: AgentFindings) -> str:
         f"An agent taught itself this fight in {agent.seconds:.0f} seconds ({agent.steps:,} "
         "decisions), without seeing the exact answers. Against an opponent who knows its every "
         f"habit it gives up {agent.exploitability:.2f} points. Each of its figures comes from "
-        f"{agent.fights:,} fights against itself. Their 95% intervals allow for the dice but not "
-        "for its own mistakes, so where the two differ, trust the exact figure."
+        f"{agent.fights:,} fights against itself. The margins are 95% intervals for the dice, "
+        "widened by the points that it gives up. Where the two differ, trust the exact figure."
     )
 
 
