@@ -76,10 +76,10 @@ def test_training_never_asks_the_solver_and_is_repeatable(monkeypatch):
 
 
 def test_a_party_trains_though_it_cannot_be_graded(tmp_path):
-    training = tiltyard.train("drolleries/party", steps=200_000, out=tmp_path)
+    training = tiltyard.train("drolleries/party", steps=600_000, out=tmp_path)
     assert training.exploitability is None
     match = tiltyard.evaluate("drolleries/party", heroes=tmp_path, foes="turtle", fights=2000)
-    assert match.interval[0] > 60
+    assert match.interval[0] > 75  # random play scores about 20
 
 
 def policy_of(kind, saved, fight):
