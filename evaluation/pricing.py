@@ -11,6 +11,9 @@ from ..envs.scenario import Kind
 from .results import to_score
 from .rollouts import Arena, Estimate, mean_of
 
+# The agent plays worse the harsher a restriction is, so this share of a cost widens it further.
+_HARSHNESS = 0.05
+
 
 class Pricer(ABC):
     """Restrictions are an audit's: they set the exits aside, and both sides know of them."""
@@ -73,20 +76,18 @@ class AgentPricer(Pricer):
         self._game, self._series, self._slack = game, series, slack
         self._arena = Arena(game, agent, agent)
         self._scores: dict[Restrictions, Reals] = {}
-        self.score = self._widened(mean_of(self._played(range(0), 0, 0), 0, 100))
+        self.score = _widened(mean_of(self._played(range(0), 0, 0), 0, 100), slack)
         self._offers, self._picks = self._arena.tally(series)
 
     def cost(self, kind: Kind, *, ban: int = 0, always: int = 0, given: int = 0) -> Estimate:
         free = self._played(kind.fighters, given, 0)
         bound = self._played(kind.fighters, given | ban, always)
-        return self._widened(mean_of(bound - free if kind.side else free - bound, -100, 100))
+        cost = mean_of(bound - free if kind.side else free - bound, -100, 100)
+        return _widened(cost, self._slack + _HARSHNESS * abs(cost.middle))
 
     def picked(self, kind: Kind, option: Option) -> float | None:
         offers = self._offers[kind.fighters, option.action].sum()
         return float(self._picks[kind.fighters, option.action].sum() / offers) if offers else None
-
-    def _widened(self, figure: Estimate) -> Estimate:
-        return Estimate(figure.middle, figure.low - self._slack, figure.high + self._slack)
 
     def _played(self, fighters: range, ban: int, always: int) -> Reals:
         restrictions = Restrictions.on(self._game, fighters, ban=ban, always=always)
@@ -94,3 +95,7 @@ class AgentPricer(Pricer):
             results = self._arena.play(self._series, restrictions).results
             self._scores[restrictions] = 50 + 50 * results
         return self._scores[restrictions]
+
+
+def _widened(figure: Estimate, margin: float) -> Estimate:
+    return Estimate(figure.middle, figure.low - margin, figure.high + margin)

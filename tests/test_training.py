@@ -232,7 +232,7 @@ def test_an_agent_prices_the_options_beside_the_solver():
         assert (learnt.side, learnt.option) == (exact.side, exact.option)
         low, high = learnt.interval
         assert low <= min(learnt.worth, exact.worth) <= max(learnt.worth, exact.worth) <= high
-        assert 0 < high - low - 2 * agent.exploitability < 1
+        assert 0 < high - low - 2 * (agent.exploitability + 0.05 * abs(learnt.worth)) < 1
         assert exact.verdict in learnt.possible_verdicts
         assert learnt.worth == pytest.approx(exact.worth, abs=0.5, rel=0.15)
         if exact.stake is None:

@@ -73,7 +73,7 @@ def agent_summary(agent: AgentFindings) -> str:
         "decisions), without seeing the exact answers. Against an opponent who knows its every "
         f"habit it gives up {agent.exploitability:.2f} points. Each of its figures comes from "
         f"{agent.fights:,} fights against itself. The margins are 95% intervals for the dice, "
-        "widened by the points that it gives up. Where the two differ, trust the exact figure."
+        "widened to allow for its mistakes. Where the two differ, trust the exact figure."
     )
 
 
