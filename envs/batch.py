@@ -96,14 +96,15 @@ class Batch:
 
     def __getstate__(self) -> dict[str, Any]:
         state = {name: value for name, value in vars(self).items() if name != "_machine"}
-        return state | {"_narrator": self._narrator and self._narrator.lines}
+        narrator = self._narrator
+        return state | {"_narrator": narrator and (narrator.lines, narrator.held)}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
         self.fights = self.fights.copy()  # an unpickled array may be read-only
         self._attach()
         if self._narrator:
-            self._narrator.lines += state["_narrator"]
+            self._narrator.lines[:], self._narrator.held[:] = state["_narrator"]
 
     def field(self, name: str) -> Ints:
         """One field of every fight's header, to read or to change."""

@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect_right
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import accumulate
@@ -31,10 +32,28 @@ class Die:
 
     def total_for(self, luck: float) -> int:
         """Luck runs from 0 up to 1. More gives a higher total, which keeps paired fights alike."""
-        index = self.guide[int(luck * _SLICES)]
+        index = self.guide[int(luck * len(self.guide))]
         while self.at_most[index] <= luck:
             index += 1
         return self.totals[index]
+
+    def count_up_to(self, total: int) -> int:
+        """How many of its totals are at or under this one."""
+        low, high = 0, len(self.totals)
+        while low < high:
+            middle = (low + high) // 2
+            if self.totals[middle] <= total:
+                low = middle + 1
+            else:
+                high = middle
+        return low
+
+    @classmethod
+    def with_chances(cls, text: str, chances: Mapping[int, float]) -> Self:
+        """A roll whose chances a ruleset has worked out, such as one pool against another."""
+        totals = tuple(sorted(total for total in chances if chances[total] > 0))
+        shares = tuple(chances[total] for total in totals)
+        return cls(text, totals, shares, (*accumulate(shares[:-1]), 1.0), (0,))
 
     @classmethod
     def parse(cls, text: object) -> Self:
@@ -42,6 +61,8 @@ class Die:
             return text
         if not isinstance(text, str):
             raise ValueError(f"{text!r} is not a die. {_HOW}")
+        if not (_terms(text)[0] or issubclass(cls, Bonus)):
+            raise ValueError(f"'{text}' has no die in it. {_HOW}")
         distribution = _distribution(text)
         ways, all_ways = distribution.quantities(), distribution.denominator()
         at_most = tuple(count / all_ways for count in accumulate(ways))
@@ -59,11 +80,29 @@ class Die:
         return core_schema.no_info_plain_validator_function(cls.parse, serialization=as_text)
 
 
+class Bonus(Die):
+    """A roll that may also be a plain number, such as "0"."""
+
+    @classmethod
+    def sum_of(cls, *texts: str) -> Self:
+        terms = "+".join(text.lstrip("+") for text in texts if text != "0")
+        return cls.parse(terms.replace("+-", "-") or "0")
+
+
+def sizes_of(text: str) -> tuple[int, ...]:
+    """The sides of each die of a pool, whose dice are read one by one and not added up."""
+    dice, modifier = _terms(text)
+    if modifier or any(sign < 0 for sign, _, _ in dice):
+        raise ValueError(
+            f"'{text}' adds or takes away, but these dice are read one by one. "
+            'Write only dice, like "2d8" or "d6+d4".'
+        )
+    return tuple(sides for _, count, sides in dice for _ in range(count))
+
+
 @lru_cache(maxsize=256)
 def _distribution(text: str) -> icepool.Die[int]:
     dice, modifier = _terms(text)
-    if not dice:
-        raise ValueError(f"'{text}' has no die in it. {_HOW}")
     if any(count == 0 or sides == 0 for _, count, sides in dice):
         raise ValueError(f"'{text}' needs at least one die with at least one side. {_HOW}")
     if (

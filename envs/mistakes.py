@@ -56,4 +56,4 @@ def _keys_at(kind: Any, path: list[str | int]) -> list[str]:
     for part in path:
         # A list or a chart is indexed by position or label, and holds one type of thing.
         kind = get_args(kind)[0] if get_origin(kind) else kind.model_fields[part].annotation
-    return list(kind.model_fields)
+    return [field.alias or name for name, field in kind.model_fields.items()]

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, cached_property
 from typing import TYPE_CHECKING, Annotated, Any
 
 from pydantic import Field, ValidationError, create_model
@@ -45,6 +45,14 @@ class Scenario:
     def sheets(self) -> list[Sheet]:
         """A sheet for each fighter, heroes first."""
         return [kind.sheet for kind in self.kinds for _ in kind.fighters]
+
+    @cached_property
+    def figures(self) -> list[Any]:
+        """What the ruleset works out for each fighter, in the order of `sheets`."""
+        worked_out = [self.ruleset.figures(self, kind) for kind in self.kinds]
+        return [
+            each for kind, each in zip(self.kinds, worked_out, strict=True) for _ in kind.fighters
+        ]
 
     @property
     def headcounts(self) -> tuple[int, ...]:
@@ -96,7 +104,8 @@ def from_document(document: Mapping[str, Any], name: str) -> Scenario:
             f"Write format = {FORMAT}, or upgrade Tiltyard."
         )
     if "ruleset" not in document:
-        raise InputError(f'ruleset: is missing. Start the file with ruleset = "{min(ENV_IDS)}".')
+        example = next(iter(ENV_IDS))
+        raise InputError(f'ruleset: is missing. Start the file with ruleset = "{example}".')
     ruleset = find_ruleset(document["ruleset"])
     model = _model(ruleset)
     try:

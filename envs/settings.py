@@ -4,7 +4,7 @@ import unicodedata
 from enum import IntEnum
 from typing import Annotated, Self
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
 from pydantic_core import core_schema
 
 from .errors import suggest
@@ -13,6 +13,7 @@ MOST_FIGHTERS = 12
 SIDES = ("heroes", "foes")
 
 Count = Annotated[int, Field(strict=True, ge=0, le=100)]
+Positive = Annotated[int, Field(strict=True, ge=1, le=100)]
 Modifier = Annotated[int, Field(strict=True, ge=-100, le=100)]
 Switch = Annotated[bool, Field(strict=True)]
 _Stake = Annotated[float, Field(strict=True, gt=0, le=1, allow_inf_nan=False)]
@@ -48,7 +49,13 @@ class Words(IntEnum):
 class Settings(BaseModel):
     """A table in a scenario. Its fields are the keys, and steps read them as run-time data."""
 
-    model_config = ConfigDict(extra="forbid", frozen=True, validate_default=True, defer_build=True)
+    model_config = ConfigDict(
+        extra="forbid",
+        frozen=True,
+        validate_default=True,
+        defer_build=True,
+        serialize_by_alias=True,
+    )
 
 
 def _one_line(name: str) -> str:
@@ -62,6 +69,16 @@ class Sheet(Settings):
 
     name: Annotated[str, Field(strict=True, max_length=80), AfterValidator(_one_line)] = ""
     count: Annotated[int, Field(strict=True, ge=1, le=MOST_FIGHTERS)] = 1
+
+
+def all_over(kind: type[Words], *parts: str) -> BeforeValidator:
+    """Let one word stand for every key of a table: `armour = "leather"`."""
+
+    def spread(given: object) -> object:
+        is_word = given is None or isinstance(given, str)
+        return dict.fromkeys(parts, str(kind._parse(given))) if is_word else given
+
+    return BeforeValidator(spread)
 
 
 class Stakes(Settings):

@@ -2,6 +2,8 @@
 
 from abc import ABC, abstractmethod
 
+import numpy as np
+
 from ..agents.exact.solver import Solver, Value
 from ..envs.engine.agent import Agent
 from ..envs.engine.game import Game, Option
@@ -37,8 +39,8 @@ class ExactPricer(Pricer):
         self._values: dict[Restrictions, Value] = {}
         value = self._value(range(0), 0, 0)
         self.score = Estimate(*map(to_score, (value.middle, value.lower, value.upper)))
-        self._actions = solver.best_actions()
-        self._visits = solver.visits(self._actions)
+        self._chances = solver.best_play()
+        self._visits = solver.visits(self._chances)
 
     def cost(self, kind: Kind, *, ban: int = 0, always: int = 0, given: int = 0) -> Estimate:
         free = self._value(kind.fighters, given, 0)
@@ -56,7 +58,9 @@ class ExactPricer(Pricer):
         visits = self._visits[nodes]
         if not visits.any():
             return None
-        return float(visits[self._actions[nodes] == option.action].sum() / visits.sum())
+        return float(
+            np.average(self._chances[self._solver.edges_of(nodes, option.action)], weights=visits)
+        )
 
     def _value(self, fighters: range, ban: int, always: int) -> Value:
         restrictions = Restrictions.on(self._solver.game, fighters, ban=ban, always=always)

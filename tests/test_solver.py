@@ -61,7 +61,7 @@ def test_best_play_earns_the_value(name):
 
 def test_visits_are_finite_though_the_duel_can_stall():
     exact = solver("drolleries")
-    visits = exact.visits(exact.best_actions())
+    visits = exact.visits(exact.best_play())
     opens_round = np.array([step.opens_round for step in exact.game.steps])[exact.graph.steps]
     assert round(visits[opens_round].sum(), 1) == 19.0
     assert round(1 - visits[np.diff(exact.graph.edges) == 0].sum(), 4) == 0.0001

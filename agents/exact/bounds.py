@@ -7,30 +7,39 @@ import numpy as np
 
 from ...envs.engine.compiler import kernel
 from ...envs.engine.memory import Reals
-from .graph import Graph, Play
+from .graph import BLIND, Graph, Guesses, Play
+from .guessing import assured, game_at, keep_mix
 from .keys import Nodes
 
 LOWER, UPPER = 0, 1
 
 _ROUNDING = 1e-14
+_PROGRESS = 1e-11
 _FIRST_REPAIR = 64  # sweeps; then at each doubling, since most parts never need one
 _MOST_WORK = 100_000_000  # edges visited in one part, and between which Ctrl-C is heard
 _LEAST_SWEEPS = 2000  # that a part is allowed however large it is
 
 
-def find_bounds(graph: Graph, parts: Nodes, play: Play, gap: float) -> Reals:
+def find_bounds(graph: Graph, parts: Nodes, play: Play, guesses: Guesses, gap: float) -> Reals:
     """(nodes, 2). The two are within `gap` unless some part converges too slowly."""
     bounds = np.empty((len(graph.keys), 2))
     scratch = np.empty(int(np.diff(parts).max()))
     part = 0
     while part < len(parts) - 1:
-        part = _solve_parts(graph, parts, part, play, gap, bounds, scratch)
+        part = _solve_parts(graph, parts, part, play, guesses, gap, bounds, scratch)
     return bounds
 
 
 @kernel
 def _solve_parts(
-    graph: Graph, parts: Nodes, part: int, play: Play, gap: float, bounds: Reals, scratch: Reals
+    graph: Graph,
+    parts: Nodes,
+    part: int,
+    play: Play,
+    guesses: Guesses,
+    gap: float,
+    bounds: Reals,
+    scratch: Reals,
 ) -> int:
     work = 0
     while part < len(parts) - 1 and work < _MOST_WORK:
@@ -48,15 +57,16 @@ def _solve_parts(
         repair_at = _FIRST_REPAIR
         for sweeps in range(1, max(_LEAST_SWEEPS, _MOST_WORK // edges)):
             work += edges
-            widest, moved = _sweep(graph, play, first, end, bounds)
+            widest, moved = _sweep(graph, play, guesses, first, end, bounds)
             if widest <= wanted:
                 break
             if sweeps == repair_at or not moved:
-                repair_at = 2 * sweeps
+                mended = False
                 for column in range(2):
-                    moved |= _repair(graph, play, first, end, bounds, column, scratch)
-                if not moved:
+                    mended |= _repair(graph, play, guesses, first, end, bounds, column, scratch)
+                if not (moved or mended):
                     break
+                repair_at = sweeps + 1 if mended else 2 * sweeps
     return part
 
 
@@ -69,7 +79,9 @@ def _inherited_gap(graph: Graph, play: Play, first: int, end: int, bounds: Reals
     return widest
 
 
-def _sweep(graph: Graph, play: Play, first: int, end: int, bounds: Reals) -> tuple[float, bool]:
+def _sweep(
+    graph: Graph, play: Play, guesses: Guesses, first: int, end: int, bounds: Reals
+) -> tuple[float, bool]:
     widest, moved = 0.0, False
     for node in range(first, end):
         aim = play.aims[node]
@@ -84,6 +96,11 @@ def _sweep(graph: Graph, play: Play, first: int, end: int, bounds: Reals) -> tup
                 upper = max(upper, aim * bounds[target, UPPER])
         if aim < 0:
             lower, upper = -lower, -upper
+        elif aim == BLIND:
+            lower, upper = (
+                _guess(guesses, node, bounds, LOWER),
+                _guess(guesses, node, bounds, UPPER),
+            )
         lower, upper = max(lower, bounds[node, LOWER]), min(upper, bounds[node, UPPER])
         moved |= (lower != bounds[node, LOWER]) | (upper != bounds[node, UPPER])
         bounds[node, LOWER], bounds[node, UPPER] = lower, upper
@@ -91,8 +108,27 @@ def _sweep(graph: Graph, play: Play, first: int, end: int, bounds: Reals) -> tup
     return widest, moved
 
 
+def _guess(guesses: Guesses, node: int, bounds: Reals, column: int) -> float:
+    """One bound of a matrix game: what the side that it protects can make sure of."""
+    side, game = 1 - 2 * column, game_at(guesses, node)
+    for cell in range(guesses.shapes[game, 2] * guesses.shapes[game, 3]):
+        guesses.values[cell] = side * bounds[guesses.cells[guesses.shapes[game, 0] + cell], column]
+    sure, before = assured(guesses, game, side), side * bounds[node, column]
+    # A mix that only holds a winning bound may do so by stalling. One that raised it cannot.
+    if before <= 0 or sure > before + _PROGRESS:
+        keep_mix(guesses, game, side)
+    return side * sure
+
+
 def _repair(
-    graph: Graph, play: Play, first: int, end: int, bounds: Reals, column: int, reach: Reals
+    graph: Graph,
+    play: Play,
+    guesses: Guesses,
+    first: int,
+    end: int,
+    bounds: Reals,
+    column: int,
+    reach: Reals,
 ) -> bool:
     """Tighten one bound where a fight can stall, which sweeps alone never do.
 
@@ -115,12 +151,30 @@ def _repair(
                         sign * bounds[target, column] if target < first else reach[target - first]
                     )
                     most, least = max(most, there), min(least, there)
-            best = min(least if play.aims[node] == -sign else most, sign * bounds[node, column])
+            best = least if play.aims[node] == -sign else most
+            if play.aims[node] == BLIND:
+                best = _reach_in_secret(guesses, node, first, bounds, column, reach)
+            best = min(best, sign * bounds[node, column])
             if best > reach[node - first]:
                 reach[node - first] = best
                 rising = True
     moved = False
     for node in range(first, end):
-        moved |= bounds[node, column] != sign * reach[node - first]
+        moved |= sign * bounds[node, column] > reach[node - first] + _ROUNDING
         bounds[node, column] = sign * reach[node - first]
     return moved
+
+
+def _reach_in_secret(
+    guesses: Guesses, node: int, first: int, bounds: Reals, column: int, reach: Reals
+) -> float:
+    """Here `reach` would creep up for ever. Any level that holds will do, so it overshoots."""
+    sign, game = 2 * column - 1, game_at(guesses, node)
+    for cell in range(guesses.shapes[game, 2] * guesses.shapes[game, 3]):
+        target = guesses.cells[guesses.shapes[game, 0] + cell]
+        there = sign * bounds[target, column] if target < first else reach[target - first]
+        guesses.values[cell] = -there
+    needed = -assured(guesses, game, -sign)
+    if needed <= reach[node - first] + _ROUNDING / 10:
+        return float(reach[node - first])
+    return float(needed + sign * bounds[node, column]) / 2 + _ROUNDING

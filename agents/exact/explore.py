@@ -40,6 +40,7 @@ def explore(machine: Machine, max_bytes: int) -> Graph:
         steps=np.zeros(0, np.int16),
         choosers=np.zeros(0, np.int8),
         offered=np.zeros(0, np.int64),
+        secret=np.zeros(0, np.bool_),
         results=np.zeros(0),
         edges=np.zeros(0, np.int32),
         targets=np.zeros(0, np.int32),
@@ -82,7 +83,7 @@ def _room(used: int) -> int:
 def _resize(graph: Graph, nodes: int, edges: int) -> None:
     # In place, so that two copies are never held.
     graph.keys.resize((nodes, graph.keys.shape[1]), refcheck=False)
-    for per_node in (graph.steps, graph.choosers, graph.offered, graph.results):
+    for per_node in (graph.steps, graph.choosers, graph.offered, graph.secret, graph.results):
         per_node.resize(nodes, refcheck=False)
     graph.edges.resize(nodes + 1, refcheck=False)
     for per_edge in (graph.targets, graph.chances):
@@ -165,4 +166,5 @@ def _node_of(fight: Header, graph: Graph, finder: Finder, progress: Ints) -> int
         finder.add(place, node)
         graph.steps[node], graph.choosers[node] = fight._step, fight._chooser
         graph.offered[node], graph.results[node] = offered_actions(fight), result(fight)
+        graph.secret[node] = fight._secret
     return finder.node_at(place)

@@ -16,14 +16,39 @@ class Graph(NamedTuple):
     steps: NDArray[np.int16]
     choosers: NDArray[np.int8]  # the fighter's number + 1, or 0 where nobody chooses
     offered: Ints
+    secret: NDArray[np.bool_]  # a choice that the other side does not see
     results: Reals  # the heroes', at an ending
     edges: Nodes  # (nodes + 1): node n's edges are edges[n] up to edges[n + 1]
     targets: Nodes
     chances: Reals  # 1 on a choice's edges
 
 
+NO_EDGE = -1
+BLIND = 2  # the aim of the first of a run of secret choices, whose value is a matrix game's
+
+
+class Guesses(NamedTuple):
+    """The matrix games of one `Play`, and room to solve them.
+
+    A line is a row or a column: all the secret picks of the side that goes first, or of the other.
+    """
+
+    roots: Nodes  # the node at which each begins, from low to high
+    shapes: Ints  # (games, 4): first cell, first line, rows, columns
+    cells: Nodes  # row by row, the node that follows the reveal
+    row_sides: NDArray[np.int8]  # 1 where the rows are the heroes', and -1 for the foes'
+    rows_fixed: NDArray[np.bool_]  # whether an agent picks the row, with the weights as chances
+    weights: Reals  # per line; 0 closes it
+    mixes: Reals  # per line, filled in with best play's chances
+    values: Reals  # of one game's cells
+    payoffs: Reals
+    tableau: Reals
+    labels: Ints
+    mix: Reals
+
+
 class Play(NamedTuple):
     """Who steers each node, and how. Bans and fixed policies change this and not the graph."""
 
-    aims: NDArray[np.int8]  # 1 maximises, -1 minimises, 0 follows the weights as chances
+    aims: NDArray[np.int8]  # 1 maximises, -1 minimises, 0 follows the weights as chances, or BLIND
     weights: Reals  # per edge; 0 closes it

@@ -86,9 +86,12 @@ class Finder(View):
         return place
 
 
-def make_finder(packing: Ints, keys: Ints, indexed: int) -> Parcel:
-    """A `Finder` with room for all of `keys`, that knows the first `indexed` of them."""
-    places = 1 << (2 * len(keys) - 1).bit_length()
+def make_finder(packing: Ints, keys: Ints, indexed: int | None) -> Parcel:
+    """A `Finder` with room for all of `keys`, that knows the first `indexed` of them.
+
+    With None it can only unpack, and takes no memory for an index.
+    """
+    places = 0 if indexed is None else 1 << (2 * len(keys) - 1).bit_length()
     finder = Parcel(
         Finder,
         packing=packing,
@@ -99,7 +102,7 @@ def make_finder(packing: Ints, keys: Ints, indexed: int) -> Parcel:
         index=np.full(places, EMPTY, np.int32),
         places=places,
     )
-    _fill_index(finder.address, indexed)
+    _fill_index(finder.address, indexed or 0)
     return finder
 
 

@@ -6,10 +6,8 @@ from numpy.typing import NDArray
 from ...envs.engine.compiler import kernel
 from ...envs.engine.memory import Reals
 from .bounds import LOWER, UPPER
-from .graph import Graph, Play
+from .graph import NO_EDGE, Graph, Play
 from .keys import Nodes
-
-NO_EDGE = -1
 
 _ROUNDING = 1e-13
 _NEGLIGIBLE = 1e-12  # of the visits that enter a part

@@ -7,20 +7,21 @@ import numpy as np
 
 from ...envs.engine.agent import Agent
 from ...envs.engine.compiler import kernel
-from ...envs.engine.flow import restrict
+from ...envs.engine.flow import legal_actions
 from ...envs.engine.game import Game
 from ...envs.engine.machine import Machine
-from ...envs.engine.memory import Ints, Reals, count_bits, lowest_bit
+from ...envs.engine.memory import Ints, Reals, lowest_bit, reals
 from ...envs.engine.sampler import ask_agent
 from ...envs.engine.state import Header
 from ...envs.restrictions import Restrictions
 from .bounds import find_bounds
 from .explore import explore
-from .graph import Graph, Play
+from .graph import NO_EDGE, Graph, Play
+from .guessing import Matrices
 from .keys import Finder, make_finder, plan_packing
 from .limits import DEFAULT_MEMORY, parse_size
 from .ordering import reorder
-from .policy import NO_EDGE, best_edges, expected_visits
+from .policy import best_edges, expected_visits
 
 GAP = 1e-9
 
@@ -42,9 +43,14 @@ class Solver:
         self.game = game
         opens_round = np.array([step.opens_round for step in game.steps])
         max_bytes = parse_size(max_memory)
+        self._machine = Machine(game)
         self.graph, self._parts, self._start = reorder(
-            explore(Machine(game), max_bytes), opens_round
+            explore(self._machine, max_bytes), opens_round
         )
+        heroes, foes = game.scenario.headcounts
+        self._sides = np.array([0] + [1] * heroes + [-1] * foes, np.int8)[self.graph.choosers]
+        self._matrices = Matrices(self.graph, self._sides, self._start)
+        self._finder = make_finder(plan_packing(game), self.graph.keys, None)
 
     @property
     def states(self) -> int:
@@ -64,26 +70,24 @@ class Solver:
         spread = self.best_response(foes=agent).middle - self.best_response(heroes=agent).middle
         return max(0.0, 50 * spread / 2)
 
-    def best_actions(self) -> Ints:
-        """The action that best play takes at each node, or 0 where nobody chooses."""
+    def best_play(self) -> Reals:
+        """The chance of each edge under best play. Only secret choices are ever mixed."""
         play = self._play(None)
-        bounds = find_bounds(self.graph, self._parts, play, GAP / 100)
+        joined, guesses = self._matrices.join(play)
+        bounds = find_bounds(self.graph, self._parts, joined, guesses, GAP / 100)
         if np.ptp(bounds[self._start]) > 100 * GAP:
             logging.getLogger("tiltyard").warning(
                 "The solver's bounds did not meet, so its play may fall short of the best."
             )
+        play = self._matrices.settle(play, guesses)
         picks = best_edges(self.graph, self._parts, play, bounds)
-        skipped = np.where(picks == NO_EDGE, 0, picks - self.graph.edges[:-1])
-        left = self.graph.offered.copy()
-        for done in range(int(skipped.max())):
-            left = np.where(skipped > done, left & (left - 1), left)
-        return np.where(left == 0, 0, np.bitwise_count((left & -left) - 1)).astype(np.int64)
+        chances = np.where(np.repeat(play.aims == 0, np.diff(self.graph.edges)), play.weights, 0.0)
+        chances[picks[picks != NO_EDGE]] = 1.0
+        return chances
 
-    def visits(self, actions: Ints) -> Reals:
-        """How often a fight passes through each node, with these actions taken."""
-        weights = self.graph.chances.copy()
-        _open_edges(self.graph, 1 << actions, weights)
-        return expected_visits(self.graph, self._parts, weights, self._start)
+    def visits(self, chances: Reals) -> Reals:
+        """How often a fight passes through each node, with these chances on the edges."""
+        return expected_visits(self.graph, self._parts, chances, self._start)
 
     def offers(self, fighters: range, actions: int = -1) -> Ints:
         """The nodes at which one of these fighters is asked, and may take one of the actions."""
@@ -91,59 +95,54 @@ class Solver:
         asked = (choosers > fighters.start) & (choosers <= fighters.stop)
         return np.flatnonzero(asked & (self.graph.offered & actions != 0))
 
+    def edges_of(self, nodes: Ints, action: int) -> Ints:
+        """The edge that an action takes from each of these nodes, which must all offer it."""
+        earlier = np.bitwise_count(self.graph.offered[nodes] & ((1 << action) - 1))
+        return np.asarray(self.graph.edges[nodes] + earlier, np.int64)
+
     def _value(self, play: Play, gap: float) -> Value:
-        bounds = find_bounds(self.graph, self._parts, play, gap)[self._start]
+        bounds = find_bounds(self.graph, self._parts, *self._matrices.join(play), gap)[self._start]
         return Value(float(bounds.min()), float(bounds.max()))  # rounding can cross them
 
     def _play(self, restrictions: Restrictions | None) -> Play:
-        heroes, foes = self.game.scenario.headcounts
-        aims = np.array([0] + [1] * heroes + [-1] * foes, np.int8)[self.graph.choosers]
-        play = Play(aims, self.graph.chances.copy())
+        play = Play(self._sides.copy(), self.graph.chances.copy())
         if restrictions:
-            rules = np.array([restrictions.banned, restrictions.forced], np.int64)
-            allowed = self.graph.offered.copy()
-            _restrict_all(self.graph, rules, restrictions.aside, allowed)
-            _open_edges(self.graph, allowed, play.weights)
+            bound = np.array([0, *restrictions.banned]) | np.array([0, *restrictions.forced])
+            nodes = np.flatnonzero(bound[self.graph.choosers] & self.graph.offered)
+            self._weigh(nodes, restrictions.opening(self._machine), False, play)
         return play
 
     def _seated(self, heroes: Agent | None, foes: Agent | None) -> Play:
-        play, allowed = self._play(None), self.graph.offered.copy()
-        machine = Machine(self.game)
-        finder = make_finder(plan_packing(self.game), self.graph.keys, 0)
+        play = self._play(None)
         for side, agent in enumerate((heroes, foes)):
             if agent is not None:
                 nodes = np.flatnonzero(play.aims == 1 - 2 * side)
                 play.aims[nodes] = 0
-                if not agent.is_uniform:
-                    machine.seat(agent, side)
-                    row = machine.blank.copy()
-                    machine.run(_ask_all, finder.address, row, nodes, side, allowed)
-        _open_edges(self.graph, allowed, play.weights)
+                self._machine.seat(agent, side)
+                self._weigh(nodes, self._machine.blank.copy(), True, play)
         return play
 
-
-@kernel
-def _restrict_all(graph: Graph, rules: Ints, aside: int, allowed: Ints) -> None:
-    for node in range(len(allowed)):
-        fighter = graph.choosers[node] - 1
-        if fighter >= 0:
-            allowed[node] = restrict(allowed[node], rules[0, fighter], rules[1, fighter], aside)
+    def _weigh(self, nodes: Ints, row: Ints, ask: bool, play: Play) -> None:
+        self._machine.run(_weigh, self.graph, self._finder.address, row, nodes, ask, play.weights)
 
 
 @kernel
-def _open_edges(graph: Graph, allowed: Ints, weights: Reals) -> None:
-    """Share each choice's weight evenly among its allowed actions."""
-    for node in range(len(allowed)):
-        left, edge = graph.offered[node], graph.edges[node]
-        while left:
-            weights[edge] = (allowed[node] >> lowest_bit(left) & 1) / count_bits(allowed[node])
-            left, edge = left & (left - 1), edge + 1
-
-
-@kernel
-def _ask_all(root: int, finder: int, row: Ints, nodes: Ints, side: int, allowed: Ints) -> None:
+def _weigh(
+    root: int, graph: Graph, finder: int, row: Ints, nodes: Ints, ask: bool, weights: Reals
+) -> None:
+    """Close the edges that the restrictions in `row` forbid, or ask the agents for chances."""
     fight = Header(row.ctypes.data, root)
+    table = fight._table
     for index in range(len(nodes)):
         node = nodes[index]
         Finder(finder, root).unpack(node, fight._address)
-        allowed[node] = 1 << ask_agent(fight, side, int(allowed[node]))
+        allowed, mixed = legal_actions(fight), False
+        if ask:
+            action = ask_agent(fight, fight._fighter(fight._chooser - 1).side, allowed)
+            mixed = table.mixed
+            allowed = allowed if mixed else 1 << action
+        left, edge = graph.offered[node], graph.edges[node]
+        while left:
+            action = lowest_bit(left)
+            weights[edge] = (allowed >> action & 1) * (reals(table.mix)[action] if mixed else 1.0)
+            left, edge = left & (left - 1), edge + 1

@@ -7,13 +7,10 @@ from .views import Parcel
 
 
 class Agent(ABC):
-    # Whether it picks evenly among the legal actions. Any other agent's pick follows from the
-    # state, so the solver can ask it once per node.
-    is_uniform = False
-
     @abstractmethod
     def routine(self) -> tuple[Routine, Parcel]:
         """`choose(root, fight, data, legal) -> action`, and the data to pass to it.
 
-        The routine ends with `Table.finish`.
+        The routine ends with `Table.finish`. Its pick follows from the state, or else comes from
+        `sampler.pick_by_chance`, so the solver need ask it only once per node.
         """

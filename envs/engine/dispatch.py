@@ -17,7 +17,7 @@ def perform(root, address, code, choice):
     if code == OVER:
         pass{stops}{habits}
     for _ in range(MOST_STEPS):
-        if fight._is_over:
+        if fight.is_over:
             return table.finish(OVER){bookkeeping}
         else:
             break

@@ -1,9 +1,9 @@
 """How a fight moves from one stop to the next. The sampler and the solver share all of this."""
 
 from ..errors import RulesError
-from .memory import lowest_bit, words
+from .memory import count_bits, lowest_bit, words
 from .state import Header
-from .table import CHOICE, PASS
+from .table import CHOICE, OVER, PASS
 
 MOST_STEPS = 1_000_000  # without a stop, or without a new round
 
@@ -15,12 +15,15 @@ def proceed(fight: Header, action: int) -> None:
         plan = table.steps[fight._step]
         if plan.decision >= 0:
             table.narrate(CHOICE, fight._chooser - 1, 0, action)
-        fight._offered = 0
+        fight._withdraw_offer()
         choice = action - plan.first_action
         fight._step = table.invoke(table.rules, fight._address, fight._step, choice)
         plan = table.steps[fight._step]
         if plan.stops:
-            fight._chooser = fight._offered = 0
+            if fight._secret and fight._step != OVER:
+                raise RulesError("it goes on from secret choices without a `reveal`")
+            fight._chooser = 0
+            fight._withdraw_offer()
             return
         if plan.decision < 0:
             break
@@ -47,7 +50,11 @@ def legal_actions(fight: Header) -> int:
     if fight._chooser == 0:
         return 1 << PASS
     fighter = fight._fighter(fight._chooser - 1)
-    return restrict(offered_actions(fight), fighter._banned, fighter._forced, fighter._aside)
+    table, offered = fight._table, offered_actions(fight)
+    forced = fighter._forced & offered & ~(fight._planned << table.steps[fight._step].first_action)
+    if forced & table.exits == 0 and count_bits(forced) <= fight._to_plan:
+        forced = 0  # a later part of the plan can still take it
+    return restrict(offered, fighter._banned, forced, fighter._aside)
 
 
 def restrict(legal: int, banned: int, forced: int, aside: int) -> int:

@@ -31,6 +31,7 @@ class Machine:
         self._lows = np.array([slot.low for slot in game.slots], dtype=np.int64)
         self._highs = np.array([slot.high for slot in game.slots], dtype=np.int64)
         self._odometer = np.zeros((2, MOST_ROLLS), dtype=np.int64)
+        self._mix = np.zeros(len(game.action_names))
 
         scenario, ruleset = game.scenario, game.ruleset
         self._block = Block(Table)
@@ -39,7 +40,11 @@ class Machine:
         constants = {"steps": game.steps, "stakes": stakes, "sight": game.sight}
         offsets = {name: self._block.add(constants[name], fields[name].kind) for name in constants}
         rules = self._block.add(scenario.rules, ruleset.rules)
-        sheets = [self._block.add(sheet, ruleset.sheet) for sheet in scenario.sheets]
+        figures = layout(ruleset.fighter)["figures"].kind
+        sheets = [
+            (self._block.add(sheet, ruleset.sheet), self._block.add(worked_out, figures))
+            for sheet, worked_out in zip(scenario.sheets, scenario.figures, strict=True)
+        ]
         self.root = self._block.seal()
         for name, offset in offsets.items():
             words(self.root)[fields[name].slot] = offset
@@ -51,7 +56,7 @@ class Machine:
         table.width = len(game.slots)
         table.lows, table.highs = self._lows.ctypes.data, self._highs.ctypes.data
         table.digits, table.sizes = (row.ctypes.data for row in self._odometer)
-        table.last_step = 1
+        table.mix, table.last_step = self._mix.ctypes.data, 1
         routine = dispatcher(ruleset)
         table.rules = self.callback(routine) if interpret else self._pointer(routine)
         self.blank = self._blank_fight(rules, sheets)
@@ -108,7 +113,7 @@ class Machine:
         step = ruleset.steps[Step(table.last_step)].function.__name__
         return RulesError(f"The {ruleset.name} rules failed by step '{step}': {problem}.")
 
-    def _blank_fight(self, rules: int, sheets: list[int]) -> Ints:
+    def _blank_fight(self, rules: int, sheets: list[tuple[int, int]]) -> Ints:
         """A fight waiting at its first step. It holds no addresses, so it can be pickled."""
         row = np.zeros(len(self.game.slots), dtype=np.int64)
         fight = self.header(row)
@@ -117,7 +122,7 @@ class Machine:
         heroes = self.game.scenario.headcounts[0]
         for number, sheet in enumerate(sheets):
             fighter = fight._fighter(number)
-            words(fighter._address)[0] = sheet
+            words(fighter._address)[0], words(fighter._address)[1] = sheet
             fighter.number, fighter.side = number, number >= heroes
             fighter.index = number - heroes * fighter.side
         return row

@@ -5,7 +5,7 @@ from .flow import is_choice, result
 from .machine import Machine
 from .memory import Ints, read_handle
 from .state import Step
-from .table import CHOICE, DRAW, OVER, ROLL, ROUND
+from .table import CHOICE, DRAW, OVER, REVEAL, ROLL, ROUND
 
 
 class Narrator:
@@ -13,6 +13,7 @@ class Narrator:
 
     def __init__(self, machine: Machine, row: Ints) -> None:
         self.lines: list[str] = []
+        self.held: list[str] = []  # secret choices
         self._game = machine.game
         self._names = machine.game.scenario.fighter_names
         self._fight = machine.game.ruleset.fight(row.ctypes.data, machine.root)
@@ -28,9 +29,14 @@ class Narrator:
 
     def _hear(self, event: int, fighter: int, text: int, number: int) -> int:
         if event == ROUND:
+            self.held.clear()  # of a fight that was abandoned
             self.lines.append(f"Round {number}")
+        elif event == REVEAL:
+            self.lines += self.held
+            self.held.clear()
         else:
-            self.lines.append(f"  {self._names[fighter]} {self._deed(event, text, number)}.")
+            line = f"  {self._names[fighter]} {self._deed(event, text, number)}."
+            (self.held if self._fight._secret else self.lines).append(line)
         return 0
 
     def _deed(self, event: int, text: int, number: int) -> str:
@@ -43,7 +49,7 @@ class Narrator:
         if event == CHOICE and step.decision:
             choice = number - self._game.steps[fight._step].first_action
             if step.decision.is_target:
-                return f"attacks {self._names[fight._enemy(choice).number]}"
+                return f"targets {self._names[fight._enemy(choice).number]}"
             how = "chooses" if is_choice(fight._offered) else "has no choice but"
             return f"{how} '{step.decision.options[choice]}'"
         target = self._names[fight._target - 1] if fight._target else "nobody"

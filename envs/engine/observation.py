@@ -1,6 +1,7 @@
 """What a side sees: every field of the state, with its own fighters first.
 
-An observation is made from the state's declarations, so it tells apart any two states that differ.
+An observation is made from the state's declarations, so it tells apart any two states that differ
+in more than the enemy's secrets.
 """
 
 from collections.abc import Sequence
@@ -56,7 +57,7 @@ def _features(slots: Sequence[Slot], names: list[str]) -> tuple[Feature, ...]:
         if slot.name.startswith("_") or not slot.is_state or len(values) == 1:
             continue
         one_hot = 2 < len(values) <= MOST_ONE_HOT
-        features.append(Feature(number, len(names), slot.low, slot.high, one_hot))
+        features.append(Feature(number, len(names), slot.low, slot.high, one_hot, slot.is_secret))
         if one_hot:
             names += [f"{slot.name}={(slot.words or int)(value)}" for value in values]
         else:
@@ -78,7 +79,7 @@ def observe(fight: Header, side: int, address: int, with_restrictions: bool) -> 
         if chooser.side == side:
             lead = chooser.index
             out[sight.chooser_column + lead] = 1.0
-    _show(sight.fight, fight._address, address, 0)
+    _show(sight.fight, fight._address, address, 0, False)
     for number in range(table.headcount):
         fighter = fight._fighter(number)
         if fighter.side != side:
@@ -89,7 +90,9 @@ def observe(fight: Header, side: int, address: int, with_restrictions: bool) -> 
         out[start] = 1.0 * (fight._chooser == number + 1)
         out[start + 1] = 1.0 * (fight._actor == number + 1)
         out[start + 2] = 1.0 * (fight._target == number + 1)
-        _show(sight.fighter, fighter._address, address, start)
+        _show(
+            sight.fighter, fighter._address, address, start, fight._secret and fighter.side != side
+        )
         if with_restrictions and fighter._banned | fighter._forced:
             options = len(sight.restrictable)
             start = sight.width + block * 2 * options
@@ -99,10 +102,14 @@ def observe(fight: Header, side: int, address: int, with_restrictions: bool) -> 
                 out[start + options + option] = 1.0 * (fighter._forced >> action & 1)
 
 
-def _show(features: tuple[Feature, ...], record: int, address: int, start: int) -> None:
+def _show(
+    features: tuple[Feature, ...], record: int, address: int, start: int, veiled: bool
+) -> None:
     out = singles(address)
     for index in range(len(features)):
         feature = features[index]
+        if veiled and feature.is_secret:
+            continue
         value = words(record)[feature.slot] - feature.low
         if feature.one_hot:
             out[start + feature.column + value] = 1.0

@@ -1,9 +1,7 @@
 """Plays a fight with the dice and the choices given: worked examples and tests of single rules."""
 
 from collections import deque
-from collections.abc import Iterable
 
-from ..dice import Die
 from ..errors import InputError
 from .compiler import kernel
 from .flow import check_ranges, offered_actions, proceed, result
@@ -12,7 +10,7 @@ from .machine import Machine
 from .memory import Ints, read_handle
 from .narration import Narrator
 from .state import Header
-from .table import OVER, PASS, ROLL, ROUND, SCRIPT
+from .table import DRAW, IMPOSSIBLE, OVER, PASS, ROUND, SCRIPT
 
 
 class Replay:
@@ -72,12 +70,13 @@ class Replay:
     def _proceed(self, action: int) -> None:
         self._machine.run(_proceed, self._row, action)
 
-    def _next_total(self, event: int, fighter: int, text: int, lots: int) -> int:
-        what = read_handle(text) if event == ROLL else f"a draw of {lots} lots"
-        possible: Iterable[int] = Die.parse(what).totals if event == ROLL else range(lots)
+    def _next_total(self, event: int, fighter: int, text: int, number: int) -> int:
+        what = f"a draw of {number} lots" if event == DRAW else read_handle(text)
+        if event == IMPOSSIBLE:
+            raise InputError(f"{what} cannot come up {number}.")
         if not self._totals:
             raise InputError(f"The roll needs another total, for {what}.")
-        if self._totals[0] not in possible:
+        if event == DRAW and self._totals[0] not in range(number):
             raise InputError(f"{what} cannot come up {self._totals[0]}.")
         return self._totals.popleft()
 

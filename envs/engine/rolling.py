@@ -5,7 +5,7 @@ from ..errors import RulesError
 from .memory import call, text_handle, words
 from .state import Fighter, Header
 from .streams import advance, uniform
-from .table import DRAW, ENUMERATE, MOST_ROLLS, ROLL, SAMPLE, Table
+from .table import DRAW, ENUMERATE, IMPOSSIBLE, MOST_ROLLS, ROLL, SAMPLE, Table
 
 
 class Dice(Header):
@@ -20,8 +20,33 @@ class Dice(Header):
             total = die.totals[digit]
         else:
             total = call(table.script, ROLL, fighter.number, text_handle(die.text), 0)
+            if die.count_up_to(total) == die.count_up_to(total - 1):
+                call(table.script, IMPOSSIBLE, fighter.number, text_handle(die.text), total)
         table.narrate(ROLL, fighter.number, text_handle(die.text), total)
         return total
+
+    def band(self, die: Die, fighter: Fighter, tops: tuple[int, ...]) -> int:
+        """Roll, and say only how many of `tops` the total is over. They run from low to high.
+
+        The solver then has an outcome for each band, and not one for each face of a d100.
+        """
+        table = self._table
+        total = (
+            _total_for_band(table, die, tops)
+            if table.mode == ENUMERATE
+            else self.roll(die, fighter)
+        )
+        band = 0
+        for row in range(len(tops)):
+            band += total > tops[row]
+        return band
+
+    def at_most(self, die: Die, fighter: Fighter, number: int) -> bool:
+        """Roll, and say whether the total is at or under the number."""
+        return self.band(die, fighter, (number,)) == 0
+
+    def at_least(self, die: Die, fighter: Fighter, number: int) -> bool:
+        return not self.at_most(die, fighter, number - 1)
 
     def draw(self, lots: int, fighter: Fighter) -> int:
         """A fair draw, from 0 to `lots` - 1."""
@@ -38,6 +63,22 @@ class Dice(Header):
             lot = call(table.script, DRAW, fighter.number, 0, lots)
         table.narrate(DRAW, fighter.number, lots, lot)
         return lot
+
+
+def _total_for_band(table: Table, die: Die, tops: tuple[int, ...]) -> int:
+    """Enumerate the bands that the die can reach, each by its lowest total."""
+    first, end = 0, len(die.totals)
+    for row in range(len(tops)):
+        if row > 0 and tops[row] < tops[row - 1]:
+            raise RulesError("the tops of its bands do not run from low to high")
+        cut = die.count_up_to(tops[row])
+        if first < cut < end:
+            first, end = (cut, end) if _next_digit(table, 2) else (first, cut)
+    chance = 0.0
+    for index in range(first, end):  # not a difference of sums, which would lose a tiny chance
+        chance += die.chances[index]
+    table.chance *= chance
+    return die.totals[first]
 
 
 def _next_digit(table: Table, size: int) -> int:

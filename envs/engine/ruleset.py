@@ -7,7 +7,7 @@ from typing import Any, Literal, cast, get_type_hints
 
 from ..errors import RulesError
 from ..settings import Settings, Sheet, Words
-from .state import Fate, Fight, Fighter, Step
+from .state import Fate, Fight, Fighter, Figures, Step
 from .views import layout, member_class
 
 StepFunction = Callable[..., Step]
@@ -50,6 +50,11 @@ class Ruleset:
     # Takes a scenario, and gives the readings and stand-ins that its verdicts rest on.
     assumptions: Callable[[Any], Iterable[str]] = lambda _: ()
     weapons: Mapping[str, Settings] = field(default_factory=dict)
+    # Takes a scenario and one of its kinds of fighter, and gives that kind's `figures`.
+    figures: Callable[[Any, Any], Figures] = lambda scenario, kind: Figures()
+    # Takes the rules, and gives those under which the sides have traded places: the same ones
+    # where they treat both alike, and None where no setting does that.
+    turned_round: Callable[[Any], Settings | None] = lambda _: None
     steps: dict[Step, StepDefinition] = field(default_factory=dict, init=False)
     scripts: dict[str, Mapping[Step, Habit]] = field(default_factory=dict, init=False)
 

@@ -31,6 +31,19 @@ def whim(fight: Header) -> float:
     return uniform(fight._whim)
 
 
+def pick_by_chance(fight: Header, legal: int) -> int:
+    """Draw a legal action by its chance in the table's `mix`, which the agent has filled in."""
+    table = fight._table
+    table.mixed = True
+    luck, action = whim(fight), lowest_bit(legal)
+    while legal and luck >= 0:
+        if reals(table.mix)[lowest_bit(legal)] > 0:
+            action = lowest_bit(legal)
+            luck -= reals(table.mix)[action]
+        legal &= legal - 1
+    return action
+
+
 def play_on(fight: Header, action: int) -> None:
     """Take an action, and play until Python must choose, the fight ends or the rounds run out."""
     table = fight._table
@@ -63,6 +76,7 @@ def ask_agent(fight: Header, side: int, legal: int) -> int:
     check_ranges(fight)
     agent = table.foes_agent if side else table.heroes_agent
     data = table.foes_data if side else table.heroes_data
+    table.mixed = False
     action = table.invoke(agent, fight._address, data, legal)
     if action < 0 or not legal >> action & 1:
         raise RulesError("an agent made an illegal choice")

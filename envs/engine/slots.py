@@ -6,11 +6,12 @@ from dataclasses import dataclass
 from ..errors import RulesError
 from ..scenario import Scenario
 from ..settings import Words
-from .state import Between, Fighter, Header, Limit
+from .state import Between, Fighter, Header, Limit, Secret
 from .views import View, is_words, layout
 
 _ANY = (-(2**63), 2**63 - 1)
 _LARGEST = 2**40
+_LONGEST_PLAN = 8
 
 
 @dataclass(frozen=True)
@@ -19,6 +20,7 @@ class Slot:
     low: int
     high: int
     words: type[Words] | None = None
+    is_secret: bool = False
 
     @property
     def is_state(self) -> bool:
@@ -35,6 +37,9 @@ def fight_slots(scenario: Scenario) -> list[Slot]:
         "_step": len(ruleset.steps),
         "_standing": 2**headcount - 1,
         "_offered": 2**options - 1,
+        "_planned": 2**options - 1,
+        "_to_plan": _LONGEST_PLAN - 1,
+        "_secret": 1,
         "_chooser": headcount,
         "_actor": headcount,
         "_target": headcount,
@@ -56,10 +61,11 @@ def _declared(view: type[View], first: int, scenario: Scenario) -> Iterator[Slot
 
     for name, field in list(layout(view).items())[first:]:
         declared = view.declarations.get(name)
-        if field.kind is bool and declared is None:
-            yield Slot(name, 0, 1)
-        elif is_words(field.kind) and declared is None:
-            yield Slot(name, 0, len(field.kind) - 1, field.kind)
+        is_secret = isinstance(declared, Secret) and issubclass(view, Fighter)
+        if field.kind is bool and (declared is None or is_secret):
+            yield Slot(name, 0, 1, None, is_secret)
+        elif is_words(field.kind) and (declared is None or is_secret):
+            yield Slot(name, 0, len(field.kind) - 1, field.kind, is_secret)
         elif field.kind is int and isinstance(declared, Between):
             low, high = min(0, settle(declared.low)), max(0, settle(declared.high))
             if high - low > _LARGEST:

@@ -1,13 +1,13 @@
 """What every fight keeps track of. A ruleset adds its own fields to `Fight` and `Fighter`."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from enum import auto
 from typing import Any, Generic, NewType, TypeVar, cast
 
 from ..settings import Settings, Sheet, Words
 from .memory import WORD, text_handle, words
-from .table import REMARK, Table
+from .table import REMARK, REVEAL, Table
 from .views import Group, View, layout
 
 Step = NewType("Step", int)
@@ -31,6 +31,25 @@ def between(low: Limit, high: Limit) -> int:
     return cast(int, Between(low, high))
 
 
+def spanning(values: Callable[[Any], Iterable[int]]) -> int:
+    """Declare a field that runs from the least to the greatest of a scenario's `values`."""
+    return between(lambda scenario: min(values(scenario)), lambda scenario: max(values(scenario)))
+
+
+class Secret:
+    pass
+
+
+def secret() -> Any:
+    """Declare a fighter's bool or `Words` field that the enemy cannot see until `Fight.reveal`."""
+    return Secret()
+
+
+@dataclass(frozen=True)
+class Figures:
+    """What a ruleset works out from a fighter's sheet before the fight, such as tables of odds."""
+
+
 class Fate(Words):
     FIGHTING = auto()
     OUT = auto()
@@ -40,6 +59,7 @@ class Fate(Words):
 
 class Fighter(View):
     sheet: Sheet
+    figures: Figures
     number: int  # among all fighters, heroes first
     side: int  # 0 for heroes, 1 for foes
     index: int  # within the side
@@ -71,6 +91,9 @@ class Header(View):
     _step: int
     _standing: int
     _offered: int
+    _planned: int  # the options taken earlier in the chooser's plan, as bits
+    _to_plan: int  # how many more of its actions will be asked for after this one
+    _secret: bool
     _chooser: int
     _actor: int
     _target: int
@@ -80,9 +103,12 @@ class Header(View):
         return Table(self._root, self._root)
 
     @property
-    def _is_over(self) -> bool:
+    def is_over(self) -> bool:
         heroes = self._table.heroes
         return self._standing & heroes == 0 or self._standing & ~heroes == 0
+
+    def _withdraw_offer(self) -> None:
+        self._offered = self._planned = self._to_plan = 0
 
     def _fighter(self, number: int) -> Fighter:
         table = self._table
@@ -92,6 +118,7 @@ class Header(View):
     def _keep_only_fates(self) -> None:
         table = self._table
         self._actor = self._target = 0
+        self._secret = False
         _clear(self._address, _HEADER_SLOTS, table.first_fighter)
         for number in range(table.headcount):
             _clear(self._fighter(number)._address, _FIGHTER_SLOTS, table.fighter_width)
@@ -129,9 +156,19 @@ class Fight(Header, Generic[F]):
     def target(self) -> F:
         return self._named(self._target)
 
-    def enemies(self, fighter: F) -> Group[F]:
+    @property
+    def has_exits(self) -> bool:
+        """Whether the scenario gives a stake to retreat or to surrender."""
+        stakes = self._table.stakes
+        return stakes[Fate.RETREATED.value] + stakes[Fate.SURRENDERED.value] > 0
+
+    def side(self, side: int) -> Group[F]:
+        """The heroes (0) or the foes (1) who are still fighting."""
         heroes = self._table.heroes
-        return Group(self, self._standing & (heroes if fighter.side else ~heroes))
+        return Group(self, self._standing & (~heroes if side else heroes))
+
+    def enemies(self, fighter: F) -> Group[F]:
+        return self.side(1 - fighter.side)
 
     def listed_before(self, fighter: F) -> Group[F]:
         """Those still fighting whose numbers are lower."""
@@ -153,9 +190,37 @@ class Fight(Header, Generic[F]):
         for option in options:
             self._offered |= 1 << option.value
 
-    def offer_targets(self, enemies: Group[F]) -> None:
-        for enemy in enemies:
-            self._offered |= 1 << enemy.index
+    def offer_target(self, enemy: F) -> None:
+        self._offered |= 1 << enemy.index
+
+    def is_offered(self, option: Words) -> bool:
+        return self._offered >> option.value & 1 == 1
+
+    @property
+    def has_offer(self) -> bool:
+        return self._offered != 0
+
+    def more_to_plan(self, actions: int) -> None:
+        """The next `ask` is part of a plan, and so many more will offer the same but the exits.
+
+        "Always" then asks for its option once in the plan, not in every part of it.
+        """
+        self._to_plan = actions
+
+    def already_planned(self, option: Words) -> None:
+        """The next `ask` goes on with a plan that holds this option."""
+        self._planned |= 1 << option.value
+
+    def choose_in_secret(self) -> None:
+        """Until `reveal`, one side makes its choices and then the other, as if both at once.
+
+        Meanwhile nothing is rolled, and a choice changes only `secret()` fields.
+        """
+        self._secret = True
+
+    def reveal(self) -> None:
+        self._secret = False
+        self._table.narrate(REVEAL, 0, 0, 0)
 
     def ask(self, fighter: F, decision: Step) -> Step:
         """End a step with a choice among what was offered. A single option is simply taken."""

@@ -8,8 +8,8 @@ from .views import View
 
 # How dice behave
 SAMPLE, ENUMERATE, SCRIPT = range(3)
-# What the narrator is told of
-ROUND, ROLL, DRAW, CHOICE, REMARK = range(5)
+# What the narrator, or a script of dice, is told of
+ROUND, ROLL, DRAW, CHOICE, REMARK, REVEAL, IMPOSSIBLE = range(7)
 
 OVER = 0  # the step of a fight that has ended
 PASS = 0  # the one legal action when there is nothing to choose
@@ -36,6 +36,7 @@ class Feature:
     low: int
     high: int
     one_hot: bool
+    is_secret: bool
 
 
 @dataclass(frozen=True)
@@ -77,6 +78,8 @@ class Table(View):
     heroes_data: int
     foes_agent: int
     foes_data: int
+    mix: int  # the address of a chance for each action, for an agent that leaves it to chance
+    mixed: bool  # whether the last agent asked did so
     max_rounds: int
     tally: int  # the address of counts, as (fighters, actions, offered and picked), or 0
 

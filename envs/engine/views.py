@@ -12,6 +12,7 @@ from enum import IntEnum
 from functools import cache
 from typing import (
     TYPE_CHECKING,
+    Annotated,
     Any,
     ClassVar,
     Generic,
@@ -66,10 +67,14 @@ def _layout(kind: Annotation) -> dict[str, Field]:
             for name, hint in get_type_hints(cls).items()
             if get_origin(hint) is not ClassVar
         }
+    # A chart of `Count` is a chart of int.
+    rows = tuple(
+        get_args(row)[0] if get_origin(row) is Annotated else row for row in get_args(kind)
+    )
     slots = {}
     for slot, (name, hint) in enumerate(hints.items()):
-        generic = get_args(kind) and getattr(hint, "__parameters__", ())
-        slots[name] = Field(slot, hint[get_args(kind)] if generic else hint)
+        generic = rows and getattr(hint, "__parameters__", ())
+        slots[name] = Field(slot, hint[rows] if generic else hint)
     return slots
 
 
@@ -181,6 +186,7 @@ class Block:
     def __init__(self, head: type[View]) -> None:
         self._draft = [0] * len(layout(head))
         self.constants: dict[int, object] = {}
+        self._offsets: dict[tuple[int, Annotation], int] = {}  # so that a shared table is kept once
 
     def add(self, value: Any, kind: Annotation) -> int:
         """The word that stands for a value, storing whatever that word refers to."""
@@ -190,11 +196,13 @@ class Block:
             return text_handle(value)
         if kind in (int, bool) or is_words(kind):
             return int(value)
+        if (id(value), kind) in self._offsets:
+            return self._offsets[id(value), kind]
         if class_of(kind) is tuple:
             record = [len(value), *(self.add(item, get_args(kind)[0]) for item in value)]
         else:
             record = [self.add(getattr(value, name), f.kind) for name, f in layout(kind).items()]
-        offset = len(self._draft)
+        offset = self._offsets[id(value), kind] = len(self._draft)
         self._draft += record or [0]
         self.constants[offset] = value
         return offset

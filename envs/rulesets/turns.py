@@ -1,20 +1,26 @@
-"""Turn order and declaring, for rulesets in which everyone rolls for their place each round."""
+"""What rulesets share: turn order, declaring, picking a target and leaving the fight."""
 
 from collections.abc import Iterator
 from typing import TypeVar
 
 from ..engine.rolling import Dice
-from ..engine.state import Fate, Fight, Fighter, between
+from ..engine.state import Fate, Fight, Fighter, Step, between
 from ..scenario import Scenario
 
 
 class FighterInLine(Fighter):
     initiative: int = between(0, 0)  # the total that `line_up` turns into a place
     place: int = between(0, lambda scenario: len(scenario.sheets))  # 1 acts next; 0 has no turn
+
+
+class Declarer(FighterInLine):
+    """A fighter who makes a choice before anyone acts."""
+
     undeclared: bool
 
 
 F = TypeVar("F", bound=FighterInLine)
+D = TypeVar("D", bound=Declarer)
 
 
 def line_up(fight: Fight[F], dice: Dice) -> None:
@@ -29,10 +35,14 @@ def line_up(fight: Fight[F], dice: Dice) -> None:
             other.place += other.place >= fighter.place
     for fighter in fight.standing:
         fighter.initiative = 0
+
+
+def begin_declaring(fight: Fight[D]) -> None:
+    for fighter in fight.standing:
         fighter.undeclared = True
 
 
-def next_to_declare(fight: Fight[F]) -> F | None:
+def next_to_declare(fight: Fight[D]) -> D | None:
     """Of those who have not declared, whoever is last in line."""
     last = None
     for fighter in fight.standing:
@@ -41,13 +51,22 @@ def next_to_declare(fight: Fight[F]) -> F | None:
     return last
 
 
-def next_to_act(fight: Fight[F]) -> F | None:
-    """Take whoever is first in line out of it."""
+def begin_next_turn(fight: Fight[F]) -> bool:
+    """Make whoever is first in line the actor. False when the round is over."""
+    fight.end_turn()
     for fighter in fight.standing:
         if fighter.place == 1:
             leave_line(fight, fighter)
-            return fighter
-    return None
+            fight.begin_turn(fighter)
+            return True
+    return False
+
+
+def ask_for_target(fight: Fight[F], decision: Step) -> Step:
+    """Let the actor pick any enemy."""
+    for enemy in fight.enemies(fight.actor):
+        fight.offer_target(enemy)
+    return fight.ask(fight.actor, decision)
 
 
 def leave_line(fight: Fight[F], fighter: F) -> None:
@@ -63,12 +82,18 @@ def take_out(fight: Fight[F], fighter: F, fate: Fate) -> None:
     fight.remove(fighter, fate)
 
 
-def shared_assumptions(scenario: Scenario) -> Iterator[str]:
+def get_away(fight: Fight[F], fighter: F) -> None:
+    fighter.tell("gets away")
+    take_out(fight, fighter, Fate.RETREATED)
+
+
+def shared_assumptions(
+    scenario: Scenario,
+    retreat: str = "neither attacks nor defends, and leaves on their own turn if still up",
+    surrender: str = "the moment it is declared",
+) -> Iterator[str]:
     yield "Our stand-in: a fair draw breaks a tie in turn order."
-    if scenario.stakes.retreat is not None:
-        yield (
-            "Our stand-in: a fighter who retreats neither attacks nor defends, and leaves on "
-            "their own turn if still up."
-        )
+    if scenario.stakes.retreat is not None and retreat:
+        yield f"Our stand-in: a fighter who retreats {retreat}."
     if scenario.stakes.surrender is not None:
-        yield "Our stand-in: a surrender takes effect the moment it is declared."
+        yield f"Our stand-in: a surrender takes effect {surrender}."

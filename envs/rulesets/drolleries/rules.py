@@ -10,7 +10,16 @@ from ...engine.rolling import Dice
 from ...engine.ruleset import Ruleset
 from ...engine.state import Fate, Step
 from ...settings import Words
-from ..turns import leave_line, line_up, next_to_act, next_to_declare, take_out
+from ..turns import (
+    ask_for_target,
+    begin_declaring,
+    begin_next_turn,
+    get_away,
+    leave_line,
+    line_up,
+    next_to_declare,
+    take_out,
+)
 from .assumptions import assumptions
 from .keys import WEAPONS, ArmourUse, May, Rules, Wound
 from .state import Defence, Fight, Fighter
@@ -21,6 +30,7 @@ ruleset = Ruleset(
     credit="Colin's 2d8 redesign of Skyrealms of Jorune's combat, from the Drolleries blog",
     assumptions=assumptions,
     weapons=WEAPONS,
+    turned_round=lambda rules: rules,
 )
 
 
@@ -62,6 +72,7 @@ def roll_advantage(fight: Fight, rules: Rules, dice: Dice) -> Step:
         fighter.band = rules.advantage_chart.band(total)
         fighter.initiative = total
     line_up(fight, dice)
+    begin_declaring(fight)
     return call_for_stance
 
 
@@ -118,18 +129,14 @@ def declare(fight: Fight, rules: Rules, stance: Stance) -> Step:
 
 @ruleset.step()
 def take_turn(fight: Fight, rules: Rules) -> Step:
-    fighter = next_to_act(fight)
-    if fighter is None:
+    if not begin_next_turn(fight):
         for everyone in fight.standing:
             everyone.defending = False
         return roll_advantage
-    if fighter.retreating:
-        fighter.tell("gets away")
-        take_out(fight, fighter, Fate.RETREATED)
+    if fight.actor.retreating:
+        get_away(fight, fight.actor)
         return take_turn
-    fight.begin_turn(fighter)
-    fight.offer_targets(fight.enemies(fighter))
-    return fight.ask(fighter, attack)
+    return ask_for_target(fight, attack)
 
 
 @ruleset.decision("target")
@@ -275,5 +282,4 @@ def take_wound(fight: Fight, rules: Rules) -> Step:
 def end_attack(fight: Fight, rules: Rules) -> Step:
     fight.wound = Wound.MISS
     fight.aimed = False
-    fight.end_turn()
     return take_turn

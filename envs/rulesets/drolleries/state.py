@@ -1,13 +1,12 @@
 """What changes during a `drolleries` fight. These fields are also what an agent observes."""
 
-from collections.abc import Callable, Iterable
 from enum import auto
 from typing import Any
 
 from ...engine import state
-from ...engine.state import between
+from ...engine.state import between, spanning
 from ...settings import Words
-from ..turns import FighterInLine
+from ..turns import Declarer
 from .keys import Character, Rules, Wound
 
 
@@ -15,10 +14,6 @@ class Defence(Words):
     EVADE = auto()
     BLOCK = auto()
     PARRY = auto()
-
-
-def _spanning(values: Callable[[Any], Iterable[int]]) -> int:
-    return between(lambda scenario: min(values(scenario)), lambda scenario: max(values(scenario)))
 
 
 def _bonuses(scenario: Any) -> list[int]:
@@ -33,17 +28,17 @@ def _injuries(scenario: Any) -> list[int]:
     return [roll + bonus - aim for roll in rolls for bonus in _bonuses(scenario) for aim in aims]
 
 
-class Fighter(FighterInLine):
+class Fighter(Declarer):
     sheet: Character
-    armour: int = _spanning(lambda scenario: [sheet.armour for sheet in scenario.sheets])
+    armour: int = spanning(lambda scenario: [sheet.armour for sheet in scenario.sheets])
     scratches: int = between(0, lambda scenario: scenario.rules.wound_limits.scratch)
     minor_wounds: int = between(0, lambda scenario: scenario.rules.wound_limits.minor)
     major_wounds: int = between(0, lambda scenario: scenario.rules.wound_limits.major)
-    carry: int = _spanning(lambda scenario: scenario.rules.carry.model_dump().values())
+    carry: int = spanning(lambda scenario: scenario.rules.carry.model_dump().values())
     # The row of the advantage chart, kept until the fighter has declared
     band: int = between(0, lambda scenario: len(scenario.rules.advantage_chart.rows) - 1)
     # What they declared. Whoever is still in line and not retreating will attack.
-    bonus: int = _spanning(_bonuses)
+    bonus: int = spanning(_bonuses)
     defending: bool
     retreating: bool
 
@@ -51,7 +46,7 @@ class Fighter(FighterInLine):
 class Fight(state.Fight[Fighter]):
     rules: Rules
     # The attack under way
-    injury: int = _spanning(_injuries)
+    injury: int = spanning(_injuries)
     aimed: bool
     defence: Defence  # once picked
     wound: Wound
