@@ -1,4 +1,7 @@
 import pytest
+from support import game
+
+from tiltyard.envs.engine.replay import Replay
 
 
 class RootIsAFolder:
@@ -11,3 +14,15 @@ class RootIsAFolder:
 
 def pytest_configure(config):
     config.pluginmanager.register(RootIsAFolder())
+
+
+@pytest.fixture(params=["compiled", "interpreted"])
+def fight(request):
+    """Starts a fight with scripted dice: by default the duel of the test file's `RULESET`."""
+    kept = []
+
+    def start(*overrides, scenario=request.module.RULESET):
+        kept.append(Replay(game(scenario, *overrides), interpret=request.param == "interpreted"))
+        return kept[-1]
+
+    return start

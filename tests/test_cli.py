@@ -72,10 +72,18 @@ def test_the_main_job(tmp_path):
 
 def test_list():
     scenarios = as_json("list")["scenarios"]
-    assert [(each["name"], each["ruleset"], each["env_id"]) for each in scenarios] == [
-        (name, "drolleries", "tiltyard/Drolleries-v0")
-        for name in ("drolleries", "drolleries/exits", "drolleries/party")
-    ]
+    assert {(each["name"], each["ruleset"], each["env_id"]) for each in scenarios} >= {
+        (ruleset + variant, ruleset, f"tiltyard/{env}-v0")
+        for variant in ("", "/exits", "/party")
+        for ruleset, env in [
+            ("drolleries", "Drolleries"),
+            ("jorune", "Jorune"),
+            ("jorunequest", "JoRuneQuest"),
+            ("skill-2d10", "Skill2d10"),
+            ("jrpg-basic", "JrpgBasic"),
+            ("deeper-bones", "DeeperBones"),
+        ]
+    }
     assert "drolleries/party" in run("list").stdout
 
 

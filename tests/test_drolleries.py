@@ -1,24 +1,12 @@
 """Each rule of `drolleries`, with scripted dice. Swords have speed +1 and defence 2."""
 
 import pytest
-from support import game
 
-from tiltyard.envs.engine.replay import Replay
 from tiltyard.envs.engine.state import Fate
 
+RULESET = "drolleries"
 BARE = ("heroes.0.armour=0", "foes.0.armour=0")
 HOLDS, DEFENDS, PLUS_0, PLUS_2, BOTH = 2, 6, 8, 11, 16  # rolls that land a fresh sword there
-
-
-@pytest.fixture(params=["compiled", "interpreted"])
-def fight(request):
-    kept = []
-
-    def start(*overrides, scenario="drolleries"):
-        kept.append(Replay(game(scenario, *overrides), interpret=request.param == "interpreted"))
-        return kept[-1]
-
-    return start
 
 
 def wounds(fighter):

@@ -20,6 +20,7 @@ from tiltyard import InputError
 from tiltyard.agents.at_random import RandomAgent
 from tiltyard.agents.exact.keys import Finder, make_finder, plan_packing
 from tiltyard.envs.batch import Batch, Setup
+from tiltyard.envs.rulesets import ENV_IDS
 
 ID = "tiltyard/Drolleries-v0"
 BUNDLED = [each.name for each in tiltyard.list_scenarios().scenarios]
@@ -33,6 +34,10 @@ SCENARIOS = pytest.mark.parametrize(
 STALEMATE = tiltyard.load_scenario("drolleries", ["rules.advantage_dice=d4"])
 
 
+def id_for(scenario):
+    return ENV_IDS[tiltyard.load_scenario(scenario).ruleset.name]
+
+
 def plainest(mask):
     return int(mask.argmax())
 
@@ -42,8 +47,8 @@ def plainest(mask):
 def test_gymnasium_and_sb3_checkers(scenario, side):
     with warnings.catch_warnings():
         warnings.simplefilter("error")
-        check_env(gymnasium.make(ID, scenario=scenario, side=side).unwrapped)
-        env_checker.check_env(gymnasium.make(ID, scenario=scenario, side=side))
+        check_env(gymnasium.make(id_for(scenario), scenario=scenario, side=side).unwrapped)
+        env_checker.check_env(gymnasium.make(id_for(scenario), scenario=scenario, side=side))
 
 
 # PettingZoo warns of dict observations, its own convention for masks, outside its own games.
@@ -92,7 +97,9 @@ def test_no_two_choices_look_alike():
 
 @SCENARIOS
 def test_masks_are_never_empty_and_observations_stay_in_bounds(scenario):
-    env = gymnasium.make_vec(ID, 64, scenario=scenario, opponent="random", side="random")
+    env = gymnasium.make_vec(
+        id_for(scenario), 64, scenario=scenario, opponent="random", side="random"
+    )
     random, endings = np.random.default_rng(0), 0
     _, info = env.reset(seed=0)
     for _ in range(300):

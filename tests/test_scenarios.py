@@ -63,7 +63,13 @@ def test_a_scenario_survives_being_stored(bundled):
     scenario = load_scenario(bundled.name)
     assert load_scenario(scenario.to_dict()) == scenario
     assert pickle.loads(pickle.dumps(scenario)) == copy.deepcopy(scenario) == scenario
-    assert scenario != load_scenario(scenario, ["rules.wound_chart.2-4=miss"])
+    assert scenario != load_scenario(scenario, ["stakes.retreat=0.25"])
+
+
+def test_scenarios_differ_by_one_row_of_a_chart():
+    assert load_scenario("drolleries") != load_scenario(
+        "drolleries", ["rules.wound_chart.2-4=miss"]
+    )
 
 
 def test_set():

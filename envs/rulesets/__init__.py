@@ -13,7 +13,14 @@ if TYPE_CHECKING:
     from ..engine.ruleset import Ruleset
 
 # A ruleset's folder is its name with "_" for "-".
-ENV_IDS = {"drolleries": "tiltyard/Drolleries-v0"}
+ENV_IDS = {
+    "drolleries": "tiltyard/Drolleries-v0",
+    "jorune": "tiltyard/Jorune-v0",
+    "jorunequest": "tiltyard/JoRuneQuest-v0",
+    "skill-2d10": "tiltyard/Skill2d10-v0",
+    "jrpg-basic": "tiltyard/JrpgBasic-v0",
+    "deeper-bones": "tiltyard/DeeperBones-v0",
+}
 
 _added: dict[str, "Ruleset"] = {}
 

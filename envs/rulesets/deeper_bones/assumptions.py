@@ -1,0 +1,34 @@
+"""The readings and stand-ins that a `deeper-bones` verdict rests on. Every report lists them."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from ..turns import shared_assumptions
+from .keys import Declare
+
+_DECLARING = {
+    Declare.GM_FIRST: "The foes declare first, and the heroes hear them",
+    Declare.ALIEN: "The heroes declare first, and the foes hear them",
+    Declare.BLIND: "Both sides declare at once, so best play may be a mix",
+    Declare.IN_TURN: "The order is rolled first, and each fighter chooses on their own turn",
+}
+
+
+def assumptions(scenario: Any) -> Iterator[str]:
+    rules = scenario.rules
+    yield f"{_DECLARING[rules.declare]} (rules.declare)."
+    yield (
+        "Our stand-in: every action but the plain attack. The author's diary lists none, so "
+        "reckless, guard and recover, and their verdicts, are about our rules."
+    )
+    yield (
+        "Our stand-in: the sizes of the hit dice and the armour classes; pairing the dice to "
+        f"remove as many hit dice as possible; and a bank of at most {rules.bank_limit} dice."
+    )
+    yield f"From AD&D 2e: everyone rolls {rules.order_die.text} for order, and the lowest is first."
+    if max(scenario.headcounts) > 1:
+        yield "Our stand-in: an attacker picks the target on their turn, not when declaring."
+    if rules.declare == Declare.BLIND:
+        yield from shared_assumptions(scenario, surrender="at the reveal, and two at once score 0")
+    else:
+        yield from shared_assumptions(scenario)

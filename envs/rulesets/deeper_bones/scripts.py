@@ -1,0 +1,37 @@
+"""Scripted `deeper-bones` fighters: fixed habits to practise against and to measure others by."""
+
+from .keys import Declare, Rules
+from .rules import armour_class, attack, declare, ruleset
+from .state import Action, Fight, Fighter
+
+
+def always_attack(fight: Fight, rules: Rules) -> Action:
+    return Action.ATTACK
+
+
+def always_guard(fight: Fight, rules: Rules) -> Action:
+    return Action.GUARD
+
+
+def answer_what_is_known(fight: Fight, rules: Rules) -> Action:
+    """Be reckless when no enemy can make it hurt. A blind declaration is not looked at."""
+    if rules.declare == Declare.BLIND or rules.declare == Declare.IN_TURN:
+        return Action.ATTACK
+    for enemy in fight.enemies(fight.chooser):
+        if enemy.undeclared or enemy.action < Action.RECOVER:
+            return Action.ATTACK
+    return Action.RECKLESS
+
+
+def nearest_to_falling(fight: Fight, rules: Rules) -> Fighter:
+    best, lowest = fight.chooser, 10_000
+    for enemy in fight.enemies(fight.chooser):
+        toughness = armour_class(enemy, rules) + 4 * enemy.hit_dice - 2 * enemy.banked
+        if toughness < lowest:
+            best, lowest = enemy, toughness
+    return best
+
+
+ruleset.script("always-attack", {declare: always_attack})
+ruleset.script("turtle", {declare: always_guard})
+ruleset.script("sensible", {declare: answer_what_is_known, attack: nearest_to_falling})

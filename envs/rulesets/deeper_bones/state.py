@@ -1,0 +1,33 @@
+"""What changes during a `deeper-bones` fight. These fields are also what an agent observes."""
+
+from enum import auto
+
+from ...engine import state
+from ...engine.state import between, secret, spanning
+from ...settings import Words
+from ..turns import Declarer
+from .damage import Figures
+from .keys import Character, Rules
+
+
+class Action(Words):
+    ATTACK = auto()
+    RECKLESS = auto()
+    GUARD = auto()
+    RECOVER = auto()
+    RETREAT = auto()
+    SURRENDER = auto()
+
+
+class Fighter(Declarer):
+    sheet: Character
+    figures: Figures
+    hit_dice: int = spanning(lambda scenario: [each.hit_dice for each in scenario.figures])
+    # Which of `figures.banks` lies on them, and how many dice that is
+    bank: int = spanning(lambda scenario: [len(each.banks) - 1 for each in scenario.figures])
+    banked: int = between(0, lambda scenario: scenario.rules.bank_limit)
+    action: Action = secret()  # "attack" too when they have none that still matters
+
+
+class Fight(state.Fight[Fighter]):
+    rules: Rules

@@ -1,0 +1,37 @@
+"""The readings and stand-ins that a `jorune` verdict rests on. Every report lists them."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from ..turns import shared_assumptions
+
+
+def assumptions(scenario: Any) -> Iterator[str]:
+    rules, sheets = scenario.rules, scenario.sheets
+    yield (
+        "From a summary of Jorune's third edition: the advantage bands, declaring from the lowest "
+        "total, and that a 1 always succeeds and a 20 always fails."
+    )
+    yield (
+        "Our stand-in: the charts for location, penetration and injury, the bonus to rank in the "
+        "top band, the penalties other than a minor wound's, and being out at a penalty of "
+        f"{rules.out_at_penalty}."
+    )
+    if rules.free_evade:
+        yield "Anyone who does not defend against an attack evades it (rules.free_evade)."
+    else:
+        yield "Evading must be declared. The post allows both readings (rules.free_evade)."
+    casts = any(sheet.isho >= sheet.dysha.cost for sheet in sheets)
+    if casts or any(sheet.weapon.ranged for sheet in sheets):
+        yield (
+            "Our stand-in: the ranged injury charts, and what a moving target costs. Whoever "
+            "evades or retreats is running, a shooter is still, and the rest are walking."
+        )
+    if casts:
+        yield (
+            "Our stand-in: a dysha's cost, its chance to manifest and its class. The isho is spent "
+            "even if it fails to manifest."
+        )
+    if rules.called_shots:
+        yield f"Our stand-in: a called shot costs {rules.called_shot_penalty} rank."
+    yield from shared_assumptions(scenario)
