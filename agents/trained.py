@@ -85,7 +85,7 @@ def _think(root: int, address: int, data: int, legal: int) -> int:
             fight._memo = 1 + roster[1 + int(whim(fight) * roster[0])]
         row = fight._memo - 1
     layer, inputs, outputs = brain.pool + row * brain.size, brain.inputs, brain.outputs
-    observe(fight, fight._fighter(fight._chooser - 1).side, inputs, True)
+    observe(fight, fight._choosing_side, inputs, True)
     for depth in range(brain.layers):
         _apply(layer, inputs, widths[depth], outputs, widths[depth + 1])
         layer += _SINGLE * (widths[depth] + 1) * widths[depth + 1]

@@ -14,9 +14,8 @@ from .engine.machine import Machine
 from .engine.memory import Ints, Reals
 from .engine.narration import Narrator
 from .engine.sampler import BOTH_SIDES, WAIT, observe_side, step_fights
-from .engine.state import Header
+from .engine.state import header_field
 from .engine.table import PASS
-from .engine.views import layout
 from .errors import InputError, require_whole
 from .restrictions import Restrictions
 
@@ -107,8 +106,7 @@ class Batch:
             self._narrator.lines[:], self._narrator.held[:] = state["_narrator"]
 
     def field(self, name: str) -> Ints:
-        """One field of every fight's header, to read or to change."""
-        return self.fights[:, layout(Header)[name].slot]
+        return header_field(self.fights, name)
 
     @property
     def masks(self) -> Masks:
@@ -198,6 +196,14 @@ class Batch:
         return Outcome(
             observations, masks, rewards, flags[0], flags[1], flags[2], last[:ended].copy()
         )
+
+
+def look_at(game: Game, rows: Ints) -> Outcome:
+    """Each row's fight as its chooser sees it, or as the heroes do where nobody chooses."""
+    batch = Batch(Setup(game, opponent=None), 1)
+    batch.fights = rows.copy()
+    batch.field("_outside")[:] = BOTH_SIDES
+    return batch.look()
 
 
 def draw_series(random: np.random.Generator, count: int) -> Ints:

@@ -10,7 +10,9 @@ import numpy as np
 
 import tiltyard
 from tiltyard.agents.exact.solver import Solver
+from tiltyard.envs.batch import draw_series
 from tiltyard.envs.engine.game import Game
+from tiltyard.evaluation.rollouts import Arena
 
 ROOT = Path(__file__).parent.parent
 
@@ -46,3 +48,10 @@ def assert_mean_is(samples, expected):
     """Within 3.5 standard errors: seeded, and unlikely to turn on the seed."""
     error = np.std(samples) / np.sqrt(len(samples))
     assert abs(np.mean(samples) - expected) < 3.5 * error, (np.mean(samples), expected, error)
+
+
+def assert_sampling_agrees(exact, heroes, foes):
+    series = draw_series(np.random.default_rng(0), 20_000)
+    results = Arena(exact.game, heroes, foes).play(series).results
+    error = abs(results.mean() - exact.best_response(heroes, foes).middle)
+    assert error <= 4 * results.std() / np.sqrt(len(results)) + 1e-4

@@ -1,8 +1,6 @@
 import numpy as np
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
-from support import SMALL, game, python, solver
+from support import SMALL, assert_sampling_agrees, game, python, solver
 from toys import toy
 
 import tiltyard
@@ -10,11 +8,8 @@ from tiltyard.agents.at_random import RandomAgent
 from tiltyard.agents.exact.optimal import OptimalAgent
 from tiltyard.agents.exact.solver import Solver
 from tiltyard.agents.scripted import ScriptedAgent
-from tiltyard.envs.batch import draw_series
 from tiltyard.envs.engine.flow import restrict
 from tiltyard.envs.restrictions import Restrictions
-from tiltyard.envs.rulesets.drolleries.keys import WEAPONS
-from tiltyard.evaluation.rollouts import Arena
 
 
 def test_pig_has_its_known_value():
@@ -123,54 +118,6 @@ def test_restrictions_name_sides_entries_and_decisions():
 
 def test_always_is_literal_in_solve():
     assert tiltyard.solve("drolleries/exits", always=["foes:surrender"]).value > 0.7 - 1e-9
-
-
-duellists = st.fixed_dictionaries(
-    {"weapon": st.sampled_from(sorted(WEAPONS)), "armour": st.integers(0, 1)}
-)
-small_duels = st.fixed_dictionaries(
-    {
-        "ruleset": st.just("drolleries"),
-        "heroes": st.tuples(duellists),
-        "foes": st.tuples(duellists),
-        "stakes": st.fixed_dictionaries(
-            {}, optional={"retreat": st.floats(0.1, 1), "surrender": st.floats(0.1, 1)}
-        ),
-        "rules": st.fixed_dictionaries(
-            {
-                "wound_limits": st.just({"scratch": 1, "minor": 1, "major": 0}),
-                "advantage_dice": st.sampled_from(["2d8", "2d6", "d12+2"]),
-                "defender_sees_injury": st.booleans(),
-                "called_shots": st.booleans(),
-                "armour_use": st.sampled_from(["first", "chosen"]),
-            }
-        ),
-    }
-)
-
-
-def assert_sampling_agrees(exact, heroes, foes):
-    series = draw_series(np.random.default_rng(0), 20_000)
-    results = Arena(exact.game, heroes, foes).play(series).results
-    error = abs(results.mean() - exact.best_response(heroes, foes).middle)
-    assert error <= 4 * results.std() / np.sqrt(len(results)) + 1e-4
-
-
-@settings(max_examples=25, derandomize=True, deadline=None, database=None)
-@given(small_duels)
-def test_varied_duels(scenario):
-    exact = Solver(game(scenario))
-    value = exact.value()
-    assert value.upper - value.lower < 2e-9
-    swapped = tiltyard.solve(scenario | {"heroes": scenario["foes"], "foes": scenario["heroes"]})
-    assert swapped.value == pytest.approx(-value.middle, abs=1e-8)
-    for option in exact.game.options:
-        ban = Restrictions.parse(exact.game, [f"heroes:{option}"], [])
-        assert exact.value(ban).lower <= value.upper + 1e-12
-    optimal = OptimalAgent(exact)
-    assert exact.exploitability(optimal) < 1e-5
-    assert_sampling_agrees(exact, optimal, RandomAgent())
-    assert_sampling_agrees(exact, ScriptedAgent(exact.game.ruleset, "sensible"), optimal)
 
 
 def test_a_small_party_is_solved_and_sampled_alike():

@@ -7,43 +7,53 @@ import numpy as np
 
 from ...envs.engine.compiler import kernel
 from ...envs.engine.memory import Reals
-from .graph import BLIND, Graph, Guesses, Play
+from .graph import BLIND, Graph, Guesses, Parts, Play
 from .guessing import assured, game_at, keep_mix
-from .keys import Nodes
+from .leaps import Leaps, begin_part, judge_leap, make_leaps, try_leap
 
 LOWER, UPPER = 0, 1
 
 _ROUNDING = 1e-14
 _PROGRESS = 1e-11
 _FIRST_REPAIR = 64  # sweeps; then at each doubling, since most parts never need one
+_PATIENT_PASSES, _OVERSHOOT = 3, 0.75
 _MOST_WORK = 100_000_000  # edges visited in one part, and between which Ctrl-C is heard
 _LEAST_SWEEPS = 2000  # that a part is allowed however large it is
 
 
-def find_bounds(graph: Graph, parts: Nodes, play: Play, guesses: Guesses, gap: float) -> Reals:
-    """(nodes, 2). The two are within `gap` unless some part converges too slowly."""
+def find_bounds(
+    graph: Graph, parts: Parts, play: Play, guesses: Guesses, gap: float, leap: bool = True
+) -> Reals:
+    """(nodes, 2). The two are within `gap` unless some part converges too slowly.
+
+    The mixes left in `guesses` are best play's only without `leap`.
+    """
     bounds = np.empty((len(graph.keys), 2))
-    scratch = np.empty(int(np.diff(parts).max()))
+    scratch = np.empty(int(np.diff(parts.starts).max()))
+    leaps = make_leaps(int(np.diff(parts.first_heads).max()))
     part = 0
-    while part < len(parts) - 1:
-        part = _solve_parts(graph, parts, part, play, guesses, gap, bounds, scratch)
+    while part < len(parts.starts) - 1:
+        part = _solve_parts(graph, parts, part, play, guesses, gap, bounds, scratch, leaps, leap)
     return bounds
 
 
 @kernel
 def _solve_parts(
     graph: Graph,
-    parts: Nodes,
+    parts: Parts,
     part: int,
     play: Play,
     guesses: Guesses,
     gap: float,
     bounds: Reals,
     scratch: Reals,
+    leaps: Leaps,
+    leap: bool,
 ) -> int:
     work = 0
-    while part < len(parts) - 1 and work < _MOST_WORK:
-        first, end = parts[part], parts[part + 1]
+    while part < len(parts.starts) - 1 and work < _MOST_WORK:
+        first, end = parts.starts[part], parts.starts[part + 1]
+        heads = parts.heads[parts.first_heads[part] : parts.first_heads[part + 1]]
         part += 1
         edges = graph.edges[end] - graph.edges[first]
         if edges == 0:
@@ -51,14 +61,21 @@ def _solve_parts(
             continue
         for node in range(first, end):
             bounds[node, LOWER], bounds[node, UPPER] = -1.0, 1.0
+        if len(heads) == 0:
+            _sweep(graph, play, guesses, first, end, bounds)
+            continue
         # A part can be no surer than those that it leads to. It may use some of what is left.
         inherited = _inherited_gap(graph, play, first, end, bounds)
         wanted = inherited + max((gap - inherited) / 8, _ROUNDING)
-        repair_at = _FIRST_REPAIR
-        for sweeps in range(1, max(_LEAST_SWEEPS, _MOST_WORK // edges)):
+        repair_at, most_sweeps = _FIRST_REPAIR, max(_LEAST_SWEEPS, _MOST_WORK // edges)
+        begin_part(leaps, heads, bounds)
+        for sweeps in range(1, most_sweeps + 1):
             work += edges
             widest, moved = _sweep(graph, play, guesses, first, end, bounds)
-            if widest <= wanted:
+            for column in range(2):
+                if not judge_leap(leaps, heads, bounds, column, first, end):
+                    widest, moved = 2.0, True
+            if widest <= wanted or sweeps == most_sweeps:
                 break
             if sweeps == repair_at or not moved:
                 mended = False
@@ -67,6 +84,8 @@ def _solve_parts(
                 if not (moved or mended):
                     break
                 repair_at = sweeps + 1 if mended else 2 * sweeps
+            for column in range(2 * leap):
+                try_leap(leaps, heads, bounds, column)
     return part
 
 
@@ -139,9 +158,9 @@ def _repair(
     sign = 2 * column - 1
     for node in range(first, end):
         reach[node - first] = min(0.0, sign * bounds[node, column])
-    rising = True
+    rising, passes = True, 0
     while rising:
-        rising = False
+        rising, passes = False, passes + 1
         for node in range(first, end):
             most, least = -1.0, 1.0
             for edge in range(graph.edges[node], graph.edges[node + 1]):
@@ -154,6 +173,9 @@ def _repair(
             best = least if play.aims[node] == -sign else most
             if play.aims[node] == BLIND:
                 best = _reach_in_secret(guesses, node, first, bounds, column, reach)
+                # This one could creep up for ever. Any level that holds will do, so overshoot.
+                if passes > _PATIENT_PASSES and best > reach[node - first]:
+                    best += _OVERSHOOT * (sign * bounds[node, column] - best) + _ROUNDING
             best = min(best, sign * bounds[node, column])
             if best > reach[node - first]:
                 reach[node - first] = best
@@ -168,13 +190,10 @@ def _repair(
 def _reach_in_secret(
     guesses: Guesses, node: int, first: int, bounds: Reals, column: int, reach: Reals
 ) -> float:
-    """Here `reach` would creep up for ever. Any level that holds will do, so it overshoots."""
     sign, game = 2 * column - 1, game_at(guesses, node)
     for cell in range(guesses.shapes[game, 2] * guesses.shapes[game, 3]):
         target = guesses.cells[guesses.shapes[game, 0] + cell]
         there = sign * bounds[target, column] if target < first else reach[target - first]
         guesses.values[cell] = -there
     needed = -assured(guesses, game, -sign)
-    if needed <= reach[node - first] + _ROUNDING / 10:
-        return float(reach[node - first])
-    return float(needed + sign * bounds[node, column]) / 2 + _ROUNDING
+    return needed if needed > reach[node - first] + _ROUNDING / 10 else float(reach[node - first])

@@ -23,6 +23,14 @@ class Graph(NamedTuple):
     chances: Reals  # 1 on a choice's edges
 
 
+class Parts(NamedTuple):
+    """The strongly connected parts, last played first. Each is a run of nodes."""
+
+    starts: Nodes  # where each begins, and the last ends
+    heads: Nodes  # the nodes that an edge leads back to, from no later in the same part
+    first_heads: Nodes  # where each part's heads begin, and the last's end
+
+
 NO_EDGE = -1
 BLIND = 2  # the aim of the first of a run of secret choices, whose value is a matrix game's
 

@@ -74,7 +74,7 @@ class Matrices:
             values=np.zeros((heights * widths).max(initial=0)),
             payoffs=np.zeros((most, most)),
             tableau=np.zeros((most, most)),
-            labels=np.zeros((2, most), np.int64),
+            labels=np.zeros((3, most), np.int64),
             mix=np.zeros(most),
         )
 

@@ -111,3 +111,9 @@ def _fill_index(address: int, nodes: int) -> None:
     finder = Finder(address, 0)
     for node in range(nodes):
         halves(finder.index)[finder.probe(finder.keys + WORD * node * finder.key_words)] = node
+
+
+@kernel
+def unpack_all(finder: int, nodes: Ints, rows: Ints) -> None:
+    for index in range(len(nodes)):
+        Finder(finder, 0).unpack(nodes[index], rows.ctypes.data + WORD * index * rows.shape[1])

@@ -8,20 +8,20 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...envs.engine.compiler import kernel
-from .graph import Graph
+from .graph import Graph, Parts
 from .keys import Nodes
 
 _UNSEEN = -1
 
 
-def reorder(graph: Graph, opens_round: NDArray[np.bool_]) -> tuple[Graph, Nodes, int]:
-    """The new graph, where each part begins (and the last ends), and the start's new number."""
+def reorder(graph: Graph, opens_round: NDArray[np.bool_]) -> tuple[Graph, Parts, int]:
+    """The new graph, its parts, and the start's new number."""
     count = len(graph.keys)
     part, order = np.full(count, _UNSEEN, np.int32), np.empty(count, np.int32)
     _find_parts(graph, part, np.full((5, count), _UNSEEN, np.int32))
     _order_by_round(graph, opens_round, order, np.full((2, count), _UNSEEN, np.int32))
     order = order[np.argsort(part[order], kind="stable")]
-    parts = np.concatenate([[0], np.cumsum(np.bincount(part))]).astype(np.int32)
+    starts = np.concatenate([[0], np.cumsum(np.bincount(part))]).astype(np.int32)
 
     renumbered = np.empty(count, np.int32)
     renumbered[order] = np.arange(count, dtype=np.int32)
@@ -36,7 +36,10 @@ def reorder(graph: Graph, opens_round: NDArray[np.bool_]) -> tuple[Graph, Nodes,
         targets=np.empty_like(graph.targets),
         chances=np.empty_like(graph.chances),
     )
-    _copy_edges(graph, ordered, order, renumbered)
+    is_head = np.zeros(count, np.bool_)
+    _copy_edges(graph, ordered, order, renumbered, is_head)
+    heads = np.flatnonzero(is_head).astype(np.int32)
+    parts = Parts(starts, heads, np.searchsorted(heads, starts).astype(np.int32))
     return ordered, parts, int(renumbered[0])
 
 
@@ -96,11 +99,15 @@ def _order_by_round(
 
 
 @kernel
-def _copy_edges(old: Graph, new: Graph, order: Nodes, renumbered: Nodes) -> None:
+def _copy_edges(
+    old: Graph, new: Graph, order: Nodes, renumbered: Nodes, is_head: NDArray[np.bool_]
+) -> None:
     edge = 0
     for node in range(len(order)):
         for source in range(old.edges[order[node]], old.edges[order[node] + 1]):
             new.targets[edge] = renumbered[old.targets[source]]
             new.chances[edge] = old.chances[source]
+            if new.targets[edge] >= node:
+                is_head[new.targets[edge]] = True
             edge += 1
         new.edges[node + 1] = edge

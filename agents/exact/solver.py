@@ -18,7 +18,7 @@ from .bounds import find_bounds
 from .explore import explore
 from .graph import NO_EDGE, Graph, Play
 from .guessing import Matrices
-from .keys import Finder, make_finder, plan_packing
+from .keys import Finder, make_finder, plan_packing, unpack_all
 from .limits import DEFAULT_MEMORY, parse_size
 from .ordering import reorder
 from .policy import best_edges, expected_visits
@@ -74,26 +74,34 @@ class Solver:
         """The chance of each edge under best play. Only secret choices are ever mixed."""
         play = self._play(None)
         joined, guesses = self._matrices.join(play)
-        bounds = find_bounds(self.graph, self._parts, joined, guesses, GAP / 100)
+        bounds = find_bounds(
+            self.graph, self._parts, joined, guesses, GAP / 100, leap=not len(guesses.roots)
+        )
         if np.ptp(bounds[self._start]) > 100 * GAP:
             logging.getLogger("tiltyard").warning(
                 "The solver's bounds did not meet, so its play may fall short of the best."
             )
         play = self._matrices.settle(play, guesses)
-        picks = best_edges(self.graph, self._parts, play, bounds)
+        picks = best_edges(self.graph, self._parts.starts, play, bounds)
         chances = np.where(np.repeat(play.aims == 0, np.diff(self.graph.edges)), play.weights, 0.0)
         chances[picks[picks != NO_EDGE]] = 1.0
         return chances
 
     def visits(self, chances: Reals) -> Reals:
         """How often a fight passes through each node, with these chances on the edges."""
-        return expected_visits(self.graph, self._parts, chances, self._start)
+        return expected_visits(self.graph, self._parts.starts, chances, self._start)
 
     def offers(self, fighters: range, actions: int = -1) -> Ints:
         """The nodes at which one of these fighters is asked, and may take one of the actions."""
         choosers = self.graph.choosers
         asked = (choosers > fighters.start) & (choosers <= fighters.stop)
         return np.flatnonzero(asked & (self.graph.offered & actions != 0))
+
+    def fights(self, nodes: Ints) -> Ints:
+        """A row for the fight at each node."""
+        rows = np.tile(self._machine.blank, (len(nodes), 1))
+        unpack_all(self._finder.address, nodes, rows)
+        return rows
 
     def edges_of(self, nodes: Ints, action: int) -> Ints:
         """The edge that an action takes from each of these nodes, which must all offer it."""
@@ -138,7 +146,7 @@ def _weigh(
         Finder(finder, root).unpack(node, fight._address)
         allowed, mixed = legal_actions(fight), False
         if ask:
-            action = ask_agent(fight, fight._fighter(fight._chooser - 1).side, allowed)
+            action = ask_agent(fight, allowed)
             mixed = table.mixed
             allowed = allowed if mixed else 1 << action
         left, edge = graph.offered[node], graph.edges[node]

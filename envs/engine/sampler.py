@@ -56,13 +56,12 @@ def play_on(fight: Header, action: int) -> None:
             _open_round(fight)
         elif fight._chooser and action == PASS:
             legal = legal_actions(fight)
-            side = fight._fighter(fight._chooser - 1).side
             if not is_choice(legal):
                 action = lowest_bit(legal)
-            elif fight._outside >> side & 1:
+            elif fight._outside >> fight._choosing_side & 1:
                 break
             else:
-                action = ask_agent(fight, side, legal)
+                action = ask_agent(fight, legal)
         proceed(fight, action)
         action = PASS
         steps_left -= 1
@@ -71,8 +70,8 @@ def play_on(fight: Header, action: int) -> None:
     check_ranges(fight)
 
 
-def ask_agent(fight: Header, side: int, legal: int) -> int:
-    table = fight._table
+def ask_agent(fight: Header, legal: int) -> int:
+    table, side = fight._table, fight._choosing_side
     check_ranges(fight)
     agent = table.foes_agent if side else table.heroes_agent
     data = table.foes_data if side else table.heroes_data
@@ -116,7 +115,7 @@ def _start_next(fight: Header, openings: int, shares: int) -> None:
 def _viewer(fight: Header) -> int:
     if fight._outside != BOTH_SIDES:
         return lowest_bit(fight._outside)
-    return fight._fighter(fight._chooser - 1).side if fight._chooser else 0
+    return fight._choosing_side if fight._chooser else 0
 
 
 @kernel

@@ -6,7 +6,7 @@ from enum import auto
 from typing import Any, Generic, NewType, TypeVar, cast
 
 from ..settings import Settings, Sheet, Words
-from .memory import WORD, text_handle, words
+from .memory import WORD, Ints, text_handle, words
 from .table import REMARK, REVEAL, Table
 from .views import Group, View, layout
 
@@ -107,6 +107,10 @@ class Header(View):
         heroes = self._table.heroes
         return self._standing & heroes == 0 or self._standing & ~heroes == 0
 
+    @property
+    def _choosing_side(self) -> int:
+        return self._fighter(self._chooser - 1).side
+
     def _withdraw_offer(self) -> None:
         self._offered = self._planned = self._to_plan = 0
 
@@ -126,6 +130,11 @@ class Header(View):
 
 # A ruleset's own fields come after these.
 _HEADER_SLOTS, _FIGHTER_SLOTS = len(layout(Header)), len(layout(Fighter))
+
+
+def header_field(rows: Ints, name: str) -> Ints:
+    """One field of the header of each row's fight, to read or to change."""
+    return rows[:, layout(Header)[name].slot]
 
 
 def _clear(record: int, first: int, end: int) -> None:
