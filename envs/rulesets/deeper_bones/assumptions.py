@@ -22,10 +22,12 @@ def assumptions(scenario: Any) -> Iterator[str]:
         "reckless, guard and recover, and their verdicts, are about our rules."
     )
     yield (
-        "Our stand-in: the sizes of the hit dice and the armour classes; pairing the dice to "
+        "Our stand-in: the fighters' numbers; no rule for a natural 1 or 20; pairing the dice to "
         f"remove as many hit dice as possible; and a bank of at most {rules.bank_limit} dice."
     )
     yield f"From AD&D 2e: everyone rolls {rules.order_die.text} for order, and the lowest is first."
+    if rules.declare == Declare.IN_TURN:
+        yield "Our stand-in: a change to armour class lasts until the fighter's next turn."
     if max(scenario.headcounts) > 1:
         yield "Our stand-in: an attacker picks the target on their turn, not when declaring."
     if rules.declare == Declare.BLIND:

@@ -168,7 +168,7 @@ def armour_class(fighter: Fighter, rules: Rules) -> int:
 # 4. Damage: the weapon's dice and the banked dice, against the target's remaining hit dice
 
 
-@ruleset.roll("damage", "output")
+@ruleset.roll("hit dice taken", "output")
 def roll_damage(fight: Fight, rules: Rules, dice: Dice) -> Step:
     target = fight.target
     blow = target.figures.banks[target.bank].blows[fight.actor.index]

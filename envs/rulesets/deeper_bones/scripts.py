@@ -24,9 +24,11 @@ def answer_what_is_known(fight: Fight, rules: Rules) -> Action:
 
 
 def nearest_to_falling(fight: Fight, rules: Rules) -> Fighter:
+    """Or rather, nearest for how well they attack."""
     best, lowest = fight.chooser, 10_000
     for enemy in fight.enemies(fight.chooser):
         toughness = armour_class(enemy, rules) + 4 * enemy.hit_dice - 2 * enemy.banked
+        toughness -= 2 * enemy.sheet.attack_bonus
         if toughness < lowest:
             best, lowest = enemy, toughness
     return best

@@ -88,6 +88,8 @@ def roll_advantage(fight: Fight, rules: Rules, dice: Dice) -> Step:
         fighter.initiative = total
         is_rest &= rules.advantage_chart.read(total).may < May.ATTACK_OR_DEFEND
     if is_rest and not fight.has_exits:  # nothing that anyone declared could matter
+        for fighter in fight.standing:
+            fighter.tell("rests")
         return end_round
     line_up(fight, dice)
     begin_declaring(fight)
@@ -239,6 +241,7 @@ def succeeds(rules: Rules, dice: Dice, fighter: Fighter, score: int) -> bool:
     """Roll at or under the score. The lowest roll always succeeds, and the highest always fails."""
     totals = rules.check_die.totals
     needed = max(totals[0], min(score, totals[len(totals) - 1] - 1))
+    fighter.tell("needs {number} or less", needed)
     return dice.at_most(rules.check_die, fighter, needed)
 
 
@@ -304,6 +307,7 @@ def roll_injury(fight: Fight, rules: Rules, dice: Dice) -> Step:
     softening = (0, rules.leather.softens, rules.mail.softens, rules.plate.softens)
     total = dice.roll(rules.injury_dice, fight.actor) - softening[worn(target, fight.part).value]
     total += rules.head_bonus * (fight.part == Part.HEAD)
+    fight.actor.tell("has an injury total of {number}", total)
     if is_missile(fight):
         injury = chart_for(rules.ranged_injury, weapon_class(fight)).read(total)
     else:
@@ -314,9 +318,9 @@ def roll_injury(fight: Fight, rules: Rules, dice: Dice) -> Step:
         target.tell("is out")
         take_out(fight, target, Fate.OUT)
     elif injury == Injury.NOTHING:
-        target.tell("is unhurt")
+        target.tell("takes no injury")
     else:
-        target.tell("is injured, and has a penalty of {number}", target.penalty)
+        target.tell("is injured, and now has a penalty of {number} in all", target.penalty)
     return take_turn
 
 

@@ -142,10 +142,13 @@ def plan(fight: Fight, rules: Rules, action: Action) -> Step:
     else:
         if action != Action.NOTHING:
             fighter.spells -= action == Action.SPELL
+            if effort_for(fighter) == Effort.HALF:
+                fighter.tell("will do that at half skill")
             add_to_plan(fighter, action, effort_for(fighter))
             if has_two_actions(fighter.may) and fighter.second == Action.NOTHING:
                 return call_for_plan
-        if fighter.may == May.ATTACK_AND_DODGE:
+        if fighter.may == May.ATTACK_AND_DODGE and not is_lame(fighter):
+            fighter.tell("will also dodge")
             add_to_plan(fighter, Action.DODGE, Effort.BONUS)
         if not is_offensive(fighter.first):
             leave_line(fight, fighter)
@@ -266,15 +269,19 @@ def parry(fight: Fight, rules: Rules, dice: Dice) -> Step:
     effort = use_up(defender, Action.PARRY)
     if roll_defence(fight, rules, dice, defender.sheet.parry, effort) <= Level.SUCCESS:
         fight.parried = parry_points(defender, effort)
+        defender.tell("parries up to {number} damage", fight.parried)
     return strike_home
 
 
 @ruleset.roll("defence", "output")
 def dodge(fight: Fight, rules: Rules, dice: Dice) -> Step:
     effort = use_up(fight.target, Action.DODGE)
-    if roll_defence(fight, rules, dice, fight.target.sheet.dodge, effort) <= fight.level:
+    level = roll_defence(fight, rules, dice, fight.target.sheet.dodge, effort)
+    if level <= fight.level:
         fight.target.tell("dodges")
         return next_action
+    if level <= Level.SUCCESS:
+        fight.target.tell("is still hit, since the dodge does not match a {fight.level}")
     return strike_home
 
 
@@ -321,7 +328,10 @@ def roll_damage(fight: Fight, rules: Rules, dice: Dice) -> Step:
     if target.hit_points <= rules.out_at or (is_disabled and is_vital(location)):
         target.tell("is out")
         take_out(fight, target, Fate.OUT)
-    elif is_disabled:
+        return next_action
+    if damage > 0:
+        target.tell("has {number} hit points left", target.hit_points)
+    if is_disabled:
         target.tell("cannot use their {fight.location}")
         drop_what_is_pointless(fight, target)
     return next_action

@@ -1,7 +1,7 @@
 """Scripted `jorunequest` fighters: fixed habits to practise against and to measure others by."""
 
 from .keys import Rules
-from .plans import has_planned, is_offensive
+from .plans import has_planned
 from .rules import attack, plan, ruleset
 from .state import Action, Fight, Fighter
 
@@ -15,11 +15,12 @@ def always_defend(fight: Fight, rules: Rules) -> Action:
 
 
 def attack_and_parry(fight: Fight, rules: Rules) -> Action:
-    """Attack first, or cast if that is the better skill. Then parry if an attack may come."""
-    me, threatened = fight.chooser, False
+    """Attack, or cast if as skilled. Parry as well only when a lone enemy will act first."""
+    me, enemies, ahead = fight.chooser, 0, 0
     for enemy in fight.enemies(me):
-        threatened |= enemy.undeclared or is_offensive(enemy.first)
-    if me.first == Action.NOTHING or not threatened:
+        enemies += 1
+        ahead += enemy.undeclared
+    if me.first == Action.NOTHING or enemies > 1 or ahead == 0:
         if fight.is_offered(Action.SPELL) and me.sheet.spell.skill >= me.sheet.attack:
             return Action.SPELL
         if fight.is_offered(Action.ATTACK):

@@ -15,7 +15,7 @@ def assumptions(scenario: Any) -> Iterator[str]:
     )
     yield (
         "Our stand-in: the fighters' numbers; a save is an ability check, made before the perilous "
-        "action; an archer has a sidearm; and only someone with nothing to do may wait."
+        "action; an archer has a sidearm; and only someone with nobody to attack may wait."
     )
     yield (
         "Our stand-in: a fighter may engage from range too, which forms a new melee, and a melee "
@@ -24,25 +24,45 @@ def assumptions(scenario: Any) -> Iterator[str]:
     if max(scenario.headcounts) > 1:
         yield (
             "Our stand-in: a side acts in the order listed, and an intercept takes the first "
-            "engage against a ranged ally before the holder's next turn."
+            "engage against a ranged ally before the holder's next turn, unless the holder is "
+            "drawn into melee first."
         )
     if rules.cover or rules.surprise != Surprise.NONE:
         yield (
-            f"Our stand-in: an attack from concealment has {rules.surprise_bonus:+} to hit, and a "
-            "keen-sensed fighter's search finds every concealed enemy."
+            f"Our stand-in: an attack from concealment has {rules.surprise_bonus:+} to hit, any "
+            "action but waiting reveals a fighter, and a keen-sensed fighter's search finds every "
+            "concealed enemy. If everyone is concealed and nobody can find them, it is a draw."
         )
+        if any(sheet.thief for sheet in sheets):
+            yield (
+                f"Our stand-in: a thief's weapon does {rules.thief_multiple} times its damage "
+                "from concealment."
+            )
     if any(sheet.spell.uses or sheet.area_spell.uses for sheet in sheets):
         yield "Our stand-in: spells have limited uses, never miss, and do one roll of damage."
+    if any(sheet.area_spell.uses and sheet.area_spell.reaches_concealed for sheet in sheets):
+        yield (
+            "Our stand-in: an area spell that reaches the concealed hits every concealed enemy, "
+            "and must also hit a melee if there is one."
+        )
     if any(sheet.out_of_reach for sheet in sheets):
-        yield "Our stand-in: a fighter who is out of reach stays there, and joins no melee."
+        yield (
+            "Our stand-in: a fighter who is out of reach never joins a melee or intercepts, but "
+            "may always wait, and can flee or chase."
+        )
     if rules.reach:
         yield (
             "Our stand-in: a fighter with a long weapon who charges or engages stops at reach, "
-            "where shooting and casting are as perilous as in melee."
+            "where whatever is perilous in melee is perilous too. One who is engaged is in melee."
         )
     if rules.pursuit:
         yield (
             "Our stand-in: a side flees together, once nobody is in melee. Between tries it can be "
             "shot or chased but not engaged, and once it fails or is caught it cannot flee again."
+        )
+        yield (
+            "Our stand-in: only the two who check must stand where they could flee from, and "
+            "checking reveals them. A lone fighter checks twice, and among equals in dexterity "
+            "the first and the last listed check."
         )
     yield from shared_assumptions(scenario, retreat="")

@@ -57,11 +57,19 @@ def come_to_blows(fight: Fight, rules: Rules, attacker: Fighter, target: Fighter
     if attacker.melee == 0:
         keeps_off = rules.reach and attacker.sheet.weapon.long and not attacker.sheet.weapon.ranged
         attacker.position = Position.REACH if keeps_off else Position.MELEE
+        if keeps_off:
+            attacker.tell("stops at reach")
     if target.melee == 0:
         target.tell("is drawn into melee")
         target.position, target.intercepting = Position.MELEE, False
     attacker.melee = target.melee = melee
     settle_melees(fight)
+
+
+def break_cover(fighter: Fighter) -> None:
+    if fighter.position == Position.CONCEALED:
+        fighter.tell("breaks cover")
+        fighter.position = Position.RANGED
 
 
 def go_to_range(fighter: Fighter) -> None:
@@ -75,6 +83,7 @@ def settle_melees(fight: Fight) -> None:
         for enemy in fight.enemies(fighter):
             opposed |= enemy.melee == fighter.melee
         if fighter.melee > 0 and not opposed:
+            fighter.tell("is no longer in melee")
             go_to_range(fighter)
     for hero in fight.side(0):
         melee = hero.melee

@@ -4,6 +4,7 @@ from ...engine.rolling import Dice
 from ...engine.state import Fate
 from ..turns import leave_line
 from .keys import Rules
+from .positions import break_cover
 from .state import Fight, Fighter
 
 
@@ -32,6 +33,7 @@ def successes(fight: Fight, rules: Rules, dice: Dice, fighter: Fighter) -> int:
     count = 0
     for each in pacesetters(fight, fighter):
         leave_line(fight, each)
+        break_cover(each)
         each.intercepting = False
         count += dice.at_most(rules.check_die, each, each.sheet.dexterity)
     return count

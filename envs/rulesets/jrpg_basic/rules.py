@@ -16,6 +16,7 @@ from .keys import WEAPONS, Rules, Surprise
 from .positions import (
     any_concealed,
     any_in_melee,
+    break_cover,
     can_target,
     come_to_blows,
     go_to_range,
@@ -23,7 +24,7 @@ from .positions import (
     interceptor,
     settle_melees,
 )
-from .pursuit import escape, set_flight, sets_the_pace, successes
+from .pursuit import escape, pacesetters, set_flight, sets_the_pace, successes
 from .state import Action, Fight, Fighter, Position
 
 
@@ -100,6 +101,10 @@ def take_turn(fight: Fight, rules: Rules) -> Step:
         fight.offer(Action.SHOOT)
     if can_cast_single(fight, fighter) or can_cast_area(fight, fighter):
         fight.offer(Action.CAST)
+    # Ours. Without it, a fighter whose enemy hides would have to hide too, into a draw, and an
+    # archer on a balcony would have to fire at friends.
+    if not fight.has_offer or sheet.out_of_reach:
+        fight.offer(Action.WAIT)
     if fighter.position == Position.RANGED and can_intercept(fight, fighter):
         fight.offer(Action.INTERCEPT)
     if fighter.melee > 0:
@@ -112,8 +117,6 @@ def take_turn(fight: Fight, rules: Rules) -> Step:
         fight.offer(Action.CLOSE_IN)
     if leader(fight, 1 - fighter.side).running and sets_the_pace(fight, fighter):
         fight.offer(Action.CHASE)
-    if not fight.has_offer:  # ours: only someone with nothing to do may do nothing
-        fight.offer(Action.WAIT)
     if can_flee(fight, rules, fighter):
         fight.offer(Action.FLEE)
     fight.offer(Action.SURRENDER)
@@ -135,14 +138,17 @@ def can_intercept(fight: Fight, fighter: Fighter) -> bool:
 
 
 def can_flee(fight: Fight, rules: Rules, fighter: Fighter) -> bool:
-    if not rules.escape_route or fighter.melee > 0:
-        return False
-    if fighter.position == Position.CONCEALED and not rules.flee_concealed:
-        return False
     if not rules.pursuit:
-        return True
-    is_free = not fighter.cornered and not any_in_melee(fight, fighter.side)
-    return is_free and sets_the_pace(fight, fighter)
+        return has_way_out(rules, fighter)
+    if fighter.cornered or any_in_melee(fight, fighter.side) or not sets_the_pace(fight, fighter):
+        return False
+    most, least = pacesetters(fight, fighter)
+    return has_way_out(rules, most) and has_way_out(rules, least)
+
+
+def has_way_out(rules: Rules, fighter: Fighter) -> bool:
+    from_hiding = fighter.position == Position.CONCEALED and rules.flee_concealed
+    return rules.escape_route and (fighter.position == Position.RANGED or from_hiding)
 
 
 @ruleset.decision("action", exits={Action.FLEE: Fate.RETREATED, Action.SURRENDER: Fate.SURRENDERED})
@@ -205,7 +211,10 @@ def face_peril(fight: Fight, rules: Rules) -> Step:
 @ruleset.roll("peril", "output")
 def save_against_peril(fight: Fight, rules: Rules, dice: Dice) -> Step:
     fighter = fight.actor
-    if not dice.at_most(rules.check_die, fighter, fighter.sheet.dexterity):
+    if dice.at_most(rules.check_die, fighter, fighter.sheet.dexterity):
+        fighter.tell("makes the save")
+    else:
+        fighter.tell("fails the save")
         harm(fight, fighter, dice.roll(rules.peril_damage, fighter))
     return act if fighter.fate == Fate.FIGHTING else take_turn
 
@@ -217,8 +226,7 @@ def save_against_peril(fight: Fight, rules: Rules, dice: Dice) -> Step:
 def act(fight: Fight, rules: Rules) -> Step:
     fighter, action = fight.actor, fight.action
     if fighter.position == Position.CONCEALED and action != Action.WAIT:
-        fighter.tell("breaks cover")
-        fighter.position = Position.RANGED
+        break_cover(fighter)
         fight.surprise = Action.ATTACK <= action <= Action.SHOOT
     if action == Action.ENGAGE:
         engage(fight)
@@ -342,6 +350,8 @@ def hide(fight: Fight, rules: Rules, dice: Dice) -> Step:
     if dice.at_most(rules.check_die, fighter, fighter.sheet.stealth):
         fighter.tell("is concealed")
         fighter.position = Position.CONCEALED
+    else:
+        fighter.tell("fails to hide")
     return take_turn
 
 
@@ -369,6 +379,8 @@ def chase(fight: Fight, rules: Rules, dice: Dice) -> Step:
     if count == 2:
         fight.actor.tell("overtakes the quarry")
         set_flight(fight, quarry, False, True)
-    elif count == 0:
+    elif count == 1:
+        fight.actor.tell("keeps up with the quarry")
+    else:
         escape(fight, quarry)
     return take_turn

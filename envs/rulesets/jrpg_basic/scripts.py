@@ -32,9 +32,9 @@ def best_weapon_first(fight: Fight, rules: Rules) -> Action:
         return Action.CAST
     if fight.is_offered(Action.SHOOT) and me.melee == 0 and clear:
         return Action.SHOOT
-    if fight.is_offered(Action.HIDE) and me.sheet.thief:
+    if fight.is_offered(Action.HIDE) and me.sheet.thief and not fight.is_offered(Action.WAIT):
         return Action.HIDE
-    wishes = (Action.ATTACK, Action.CHARGE, Action.ENGAGE, Action.SHOOT, Action.SEARCH, Action.HIDE)
+    wishes = (Action.ATTACK, Action.CHARGE, Action.ENGAGE, Action.SHOOT, Action.SEARCH)
     return first_on_offer(fight, wishes)
 
 

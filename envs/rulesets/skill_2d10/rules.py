@@ -158,8 +158,10 @@ def roll_attack(fight: Fight, rules: Rules, dice: Dice) -> Step:
         damage += weapon.crit_bonus
     if damage <= 0:
         target.tell("takes a non-lethal wound")
+    elif damage == 1:
+        target.tell("takes a lethal wound")
     else:
-        target.tell("takes {number} in lethal wounds", damage)
+        target.tell("takes {number} lethal wounds", damage)
     return wound(fight, target, max(damage, 1))
 
 
