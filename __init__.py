@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from .envs.loading import load_scenario
     from .envs.scenario import Scenario
     from .evaluation.auditing import audit
+    from .evaluation.conformance.checking import Conformance, check
     from .evaluation.findings import Audit
     from .evaluation.graded_training import Training, train
     from .evaluation.listing import Listing, list_scenarios
@@ -25,6 +26,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "Audit",
+    "Conformance",
     "Evaluation",
     "InputError",
     "Listing",
@@ -34,6 +36,7 @@ __all__ = [
     "TooLargeError",
     "Training",
     "audit",
+    "check",
     "evaluate",
     "list_scenarios",
     "load_scenario",
@@ -49,6 +52,7 @@ _HOMES = {
     ".envs.loading": ("load_scenario",),
     ".envs.scenario": ("Scenario",),
     ".evaluation.auditing": ("audit",),
+    ".evaluation.conformance.checking": ("Conformance", "check"),
     ".evaluation.findings": ("Audit",),
     ".evaluation.graded_training": ("Training", "train"),
     ".evaluation.listing": ("Listing", "list_scenarios"),

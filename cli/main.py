@@ -162,6 +162,26 @@ def evaluate(
     )
 
 
+@app.command()
+def check(
+    scenario: Scenario,
+    changes: Changes = None,
+    seed: Seed = 0,
+    max_memory: Memory = DEFAULT_MEMORY,
+    as_json: Json = False,
+) -> None:
+    """Check that a ruleset behaves as the solver and the environments need. Exits 1 if not."""
+    conformance = run(
+        lambda progress: tiltyard.check(
+            scenario, seed=seed, overrides=changes or (), max_memory=max_memory, progress=progress
+        ),
+        summaries.show_conformance,
+        as_json,
+    )
+    if not conformance.passed:
+        raise typer.Exit(1)
+
+
 def _report_folder(scenario: str) -> Path:
     name = Path(scenario).stem if Path(scenario).suffix else scenario
     return Path("reports", re.sub(r"\W+", "-", name).strip("-")[-80:] or "scenario")

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from .terminal import Screen
 
 if TYPE_CHECKING:
-    from .. import Audit, Evaluation, Listing, Solution, Training
+    from .. import Audit, Conformance, Evaluation, Listing, Solution, Training
 
 _BOUNDS_MEET = 1e-7
 
@@ -90,6 +90,17 @@ def show_evaluation(evaluation: "Evaluation", screen: Screen) -> None:
         stopped = round(evaluation.unfinished * evaluation.fights)
         screen.say(f"{stopped:,} of them were stopped at the round cap, and count as draws.")
     _show_assumptions(evaluation.assumptions, screen)
+
+
+def show_conformance(conformance: "Conformance", screen: Screen) -> None:
+    verdict = "passes" if conformance.passed else "fails"
+    screen.say(f"{conformance.scenario} {verdict} the conformance check.", "bold")
+    screen.bullets(
+        [
+            f"{each.claim}: {each.outcome} ({each.detail.rstrip('.')})."
+            for each in conformance.checks
+        ]
+    )
 
 
 def _show_assumptions(assumptions: tuple[str, ...], screen: Screen) -> None:

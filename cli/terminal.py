@@ -60,7 +60,7 @@ class Screen:
 
 def run(
     work: Callable[[Progress], _Result], show: Callable[[_Result, Screen], None], as_json: bool
-) -> None:
+) -> _Result:
     """Do a command's work and print its result, or its error and exit."""
     errors = Console(stderr=True, highlight=False, soft_wrap=True)
     try:
@@ -77,6 +77,7 @@ def run(
         print(json.dumps(result.to_dict(), indent=2))
     else:
         show(result, Screen())
+    return result
 
 
 @contextmanager

@@ -138,6 +138,15 @@ def test_train_and_then_evaluate():
     assert "95% interval" in run(*match, "--fights", "500").stdout
 
 
+def test_check_exits_1_if_the_rules_fail(tmp_path):
+    found = as_json("check", "skill-2d10")
+    assert (found["passed"], len(found["checks"])) == (True, 8)
+    (tmp_path / "leaky.toml").write_text('ruleset = "pennies"\nrules.leaks = true')
+    done = run("check", "leaky.toml")
+    assert done.exit_code == 1
+    assert "Secret picks stay secret: failed ('enemy.0.grinning' shows" in done.stdout
+
+
 def test_a_name_stays_text(tmp_path):
     name = "<script>[bold]$x$ {0} :smile:"
     done = run("audit", "drolleries", *QUICK, "--set", f"heroes.0.name={name}", "--out", ".")

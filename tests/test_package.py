@@ -46,9 +46,9 @@ def test_only_the_catalogue_names_a_ruleset():
 
 def test_the_public_names():
     assert tiltyard.__all__ == dir(tiltyard) == [
-        "Audit", "Evaluation", "InputError", "Listing", "Scenario", "Solution", "Thresholds",
-        "TooLargeError", "Training", "audit", "evaluate", "list_scenarios", "load_scenario",
-        "make_aec_env", "make_sb3_env", "solve", "train",
+        "Audit", "Conformance", "Evaluation", "InputError", "Listing", "Scenario", "Solution",
+        "Thresholds", "TooLargeError", "Training", "audit", "check", "evaluate", "list_scenarios",
+        "load_scenario", "make_aec_env", "make_sb3_env", "solve", "train",
     ]  # fmt: skip
     assert [getattr(tiltyard, name).__name__ for name in tiltyard.__all__] == tiltyard.__all__
 

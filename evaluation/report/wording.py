@@ -64,6 +64,8 @@ def _sentence(row: OptionRow) -> str:
         but=always and f", and always taking it costs {always}",
         possible=_listed(row.possible_verdicts, "or"),
     )
+    if row.picked is None:
+        sentence += " Best play never comes to this choice."
     return sentence + (f" It is outclassed by {row.outclassed_by}." if row.outclassed_by else "")
 
 
