@@ -11,6 +11,7 @@ from tiltyard.agents.exact.optimal import OptimalAgent
 from tiltyard.agents.exact.solver import Solver, Value
 from tiltyard.agents.scripted import ScriptedAgent
 from tiltyard.envs.rulesets import ENV_IDS
+from tiltyard.envs.settings import SIDES
 from tiltyard.evaluation.conformance import checks
 
 SMALL = "100MB"  # so that what is too large is soon refused
@@ -68,6 +69,14 @@ def test_in_varied_duels_the_bounds_meet_and_best_play_earns_the_value(ruleset, 
     assert value.upper - value.lower < 2e-9
     assert exact.exploitability(optimal) < 1e-5
     assert_sampling_agrees(exact, ScriptedAgent(exact.game.ruleset, "sensible"), optimal)
+
+
+def test_the_bounds_meet_where_a_stall_takes_many_repairs():
+    thick = ("heroes.0.armour_class=19", "foes.0.armour_class=16", "rules.bank_limit=0")
+    feeble = [f"{side}.0.{key}" for side in SIDES for key in ("attack_bonus=0", "weapon.damage=d4")]
+    sizes = ("heroes.0.hit_dice=d8", "foes.0.hit_dice=2d6", "rules.declare=in-turn")
+    value = Solver(game("deeper-bones", *thick, *feeble, *sizes)).value()
+    assert value.upper - value.lower < 2e-9
 
 
 def test_games_that_are_not_bundled_pass_and_say_what_was_skipped():

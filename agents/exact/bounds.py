@@ -15,7 +15,7 @@ LOWER, UPPER = 0, 1
 
 _ROUNDING = 1e-14
 _PROGRESS = 1e-11
-_FIRST_REPAIR = 64  # sweeps; then at each doubling, since most parts never need one
+_FIRST_REPAIR = 64  # sweeps, since most parts never need one. Each that fails doubles the wait
 _PATIENT_PASSES, _OVERSHOOT = 3, 0.75
 _MOST_WORK = 100_000_000  # edges visited in one part, and between which Ctrl-C is heard
 _LEAST_SWEEPS = 2000  # that a part is allowed however large it is
@@ -67,7 +67,8 @@ def _solve_parts(
         # A part can be no surer than those that it leads to. It may use some of what is left.
         inherited = _inherited_gap(graph, play, first, end, bounds)
         wanted = inherited + max((gap - inherited) / 8, _ROUNDING)
-        repair_at, most_sweeps = _FIRST_REPAIR, max(_LEAST_SWEEPS, _MOST_WORK // edges)
+        repair_at = wait = _FIRST_REPAIR
+        most_sweeps = max(_LEAST_SWEEPS, _MOST_WORK // edges)
         begin_part(leaps, heads, bounds)
         for sweeps in range(1, most_sweeps + 1):
             work += edges
@@ -83,7 +84,8 @@ def _solve_parts(
                     mended |= _repair(graph, play, guesses, first, end, bounds, column, scratch)
                 if not (moved or mended):
                     break
-                repair_at = sweeps + 1 if mended else 2 * sweeps
+                wait = 1 if mended else 2 * wait
+                repair_at = sweeps + wait
             for column in range(2 * leap):
                 try_leap(leaps, heads, bounds, column)
     return part
