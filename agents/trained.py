@@ -1,116 +1,76 @@
 """A trained network as an agent. It runs inside the compiled step, without torch."""
 
-from collections.abc import Sequence
+import math
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ..envs.engine.agent import Agent
-from ..envs.engine.memory import Ints, Routine, lowest_bit, singles, words
-from ..envs.engine.observation import observe
-from ..envs.engine.sampler import whim
-from ..envs.engine.state import Header
+from ..envs.engine.game import Game
+from ..envs.engine.memory import Routine, lowest_bit, reals, singles, words, wrap
+from ..envs.engine.sampler import pick_by_chance
+from ..envs.engine.state import FIRST_STATE_SLOT, Header
+from ..envs.engine.streams import scramble
 from ..envs.engine.views import Parcel, View
+from .network import Brain, Network, Weights, think
 
-Singles = NDArray[np.float32]
-# Each layer's weights, as (outputs, inputs), and its biases. ReLU comes between the layers.
-Layers = Sequence[tuple[Singles, Singles]]
-
-_SINGLE = 4
+_LEAST_ODDS = 1e-3  # against the likeliest action. Below this is exploration, not a mix
+_MEMORIES = 2**18
+_ACTION_BITS = 63
 
 
-class _Brain(View):
-    """A pool of networks of one shape, and room to run them."""
-
-    pool: int
-    size: int  # of one network, in bytes
-    widths: int
-    layers: int
-    roster: int  # how many rows of the pool are in play, and then which
-    inputs: int
-    outputs: int
+class _Mind(View):
+    brain: int
+    memories: int  # by a position's hash: that hash, with the action in its low bits
+    capacity: int
+    factors: int  # of the hash, one for each slot
 
 
 class NetworkAgent(Agent):
-    """Takes the legal action that its network rates highest."""
+    """Takes the legal action that its network rates highest, and mixes its secret choices."""
 
-    def __init__(self, layers: Layers) -> None:
-        self._widths = np.array([layers[0][0].shape[1], *(len(biases) for _, biases in layers)])
-        self._pool = _flatten(layers)[np.newaxis]
-        self._roster = np.array([1, 0])
+    def __init__(self, game: Game, weights: Weights, *, learning: bool = False) -> None:
+        self.network = Network(game, weights)
+        # A duel comes to the same few positions again and again.
+        self._capacity = 0 if learning or max(game.scenario.headcounts) > 1 else _MEMORIES
+        self._factors = np.random.default_rng(0).integers(-(2**63), 2**63, len(game.slots)) | 1
 
     def routine(self) -> tuple[Routine, Parcel]:
-        inputs, outputs = np.zeros((2, self._widths.max()), np.float32)
-        return _think, Parcel(
-            _Brain,
-            pool=self._pool,
-            size=self._pool[0].nbytes,
-            widths=self._widths,
-            layers=len(self._widths) - 1,
-            roster=self._roster,
-            inputs=inputs,
-            outputs=outputs,
+        return _choose, Parcel(
+            _Mind,
+            brain=self.network.parcel(),
+            memories=np.zeros(self._capacity, np.int64),
+            capacity=self._capacity,
+            factors=self._factors,
         )
 
 
-class League(NetworkAgent):
-    """The latest few snapshots of a learner. Each fight draws one and keeps it to the end."""
-
-    def __init__(self, layers: Layers, size: int) -> None:
-        super().__init__(layers)
-        # The spare rows hold retired snapshots until their last fights end.
-        self._pool = np.tile(self._pool, (4 * size, 1))
-        self._roster = np.array([size, *range(size)])
-
-    def admit(self, layers: Layers, memos: Ints) -> None:
-        """Replace the oldest snapshot, given the `_memo` of every fight under way."""
-        busy = np.concatenate([self._roster[1:], memos - 1])
-        free = np.setdiff1d(np.arange(len(self._pool)), busy)
-        if len(free):
-            self._pool[free[0]] = _flatten(layers)
-            self._roster[1:] = [*self._roster[2:], free[0]]
-
-
-def _flatten(layers: Layers) -> Singles:
-    parts = [part for weights, biases in layers for part in (biases, weights.T.ravel())]
-    return np.concatenate(parts, dtype=np.float32)
-
-
-def _think(root: int, address: int, data: int, legal: int) -> int:
-    fight, brain = Header(address, root), _Brain(data, root)
-    roster, widths = words(brain.roster), words(brain.widths)
-    row = roster[1]
-    if roster[0] > 1:
-        if fight._memo == 0:
-            fight._memo = 1 + roster[1 + int(whim(fight) * roster[0])]
-        row = fight._memo - 1
-    layer, inputs, outputs = brain.pool + row * brain.size, brain.inputs, brain.outputs
-    observe(fight, fight._choosing_side, inputs, True)
-    for depth in range(brain.layers):
-        _apply(layer, inputs, widths[depth], outputs, widths[depth + 1])
-        layer += _SINGLE * (widths[depth] + 1) * widths[depth + 1]
-        inputs, outputs = outputs, inputs
-    best = lowest_bit(legal)
-    while legal:
-        if singles(inputs)[lowest_bit(legal)] > singles(inputs)[best]:
-            best = lowest_bit(legal)
-        legal &= legal - 1
-    return fight._table.finish(best)
-
-
-def _apply(layer: int, inputs: int, width: int, outputs: int, next_width: int) -> None:
-    """Skipping inputs that are not positive is the ReLU, and spares most of a one-hot's work."""
-    out = singles(outputs)
-    for unit in range(next_width):
-        out[unit] = singles(layer)[unit]
-    for first in range(0, width, 62):
-        active = 0
-        for bit in range(min(62, width - first)):
-            active |= (singles(inputs)[first + bit] > 0) << bit
-        while active:
-            source = first + lowest_bit(active)
-            signal = singles(inputs)[source]
-            weights = singles(layer + _SINGLE * (source + 1) * next_width)
-            for unit in range(next_width):
-                out[unit] += signal * weights[unit]
-            active &= active - 1
+def _choose(root: int, address: int, data: int, legal: int) -> int:
+    fight, mind = Header(address, root), _Mind(data, root)
+    table, memories = fight._table, words(mind.memories)
+    remembers, key, place = mind.capacity > 0 and not fight._secret, 0, 0
+    if remembers:
+        for slot in range(FIRST_STATE_SLOT, table.width):
+            key = wrap(key + words(address)[slot] * words(mind.factors)[slot])
+        key = scramble(key)
+        place = key & mind.capacity - 1
+        if memories[place] | _ACTION_BITS == key | _ACTION_BITS:
+            return table.finish(memories[place] & _ACTION_BITS)
+    aiming = legal >> table.first_target != 0
+    logits = singles(think(Brain(mind.brain, root), fight, fight._choosing_side, aiming))
+    best, left = lowest_bit(legal), legal
+    while left:
+        if logits[lowest_bit(left)] > logits[best]:
+            best = lowest_bit(left)
+        left &= left - 1
+    if remembers:
+        memories[place] = key & ~_ACTION_BITS | best
+    if fight._secret:
+        mix, total = reals(table.mix), 0.0
+        for action in range(table.actions):
+            odds = math.exp(logits[action] - logits[best]) if legal >> action & 1 else 0.0
+            mix[action] = odds * (odds > _LEAST_ODDS)
+            total += mix[action]
+        for action in range(table.actions):
+            mix[action] /= total
+        best = pick_by_chance(fight, legal)
+    return table.finish(best)

@@ -31,6 +31,7 @@ Changes = Annotated[
 Seed = Annotated[int, Option(min=0, help="Seeds whatever is sampled or trained.")]
 Json = Annotated[bool, Option("--json", help="Print one JSON document and nothing else.")]
 Memory = Annotated[str, Option(metavar="SIZE", help="The most that the solver may use.")]
+Device = Annotated[str, Option(help="Where torch trains, such as cpu or cuda.")]
 _RESTRICTION = "SIDE[.N]:[DECISION/]OPTION"
 _AGENT = "optimal, random, one of the ruleset's scripts (such as sensible) or a `train` folder."
 
@@ -48,9 +49,13 @@ def audit(
         str | None, Option(metavar="DIR", help="Where report.html goes. [default: reports/NAME]")
     ] = None,
     train: Annotated[
-        float | None, Option(metavar="SECONDS", help="Also ask an agent trained for this long.")
+        float | None, Option(metavar="SECONDS", help="Ask an agent trained for this long. [default: 120 if needed]")
     ] = None,
-    method: Annotated[str, Option(help="How the verdicts are reached.")] = "exact",
+    train_steps: Annotated[int | None, Option(help="Or for this many decisions, repeatably.")] = None,
+    agent: Annotated[str | None, Option(metavar="DIR", help="Or ask this trained agent.")] = None,
+    method: Annotated[str, Option(help="exact, agents, or auto for exact where it can be.")] = "auto",
+    fights: Annotated[int | None, Option(help="The most to sample for one figure.")] = None,
+    device: Device = "cpu",
     negligible: Annotated[float, Option(help="Points under which is dead, or dominant.")] = 0.1,
     small: Annotated[float, Option(help="Points under which is marginal, or near-dominant.")] = 1.0,
     lopsided: Annotated[float, Option(help="A score this near 0 or 100 gets no verdicts.")] = 5.0,
@@ -65,7 +70,11 @@ def audit(
             scenario,
             out=_report_folder(scenario) if out is None else out,
             train=train,
+            train_steps=train_steps,
+            agent=agent,
             method=method,
+            fights=fights,
+            device=device,
             thresholds=tiltyard.Thresholds(negligible=negligible, small=small, lopsided=lopsided),
             seed=seed,
             overrides=changes or (),
@@ -112,6 +121,11 @@ def train(
     seconds: Annotated[float | None, Option(help="Train for this long.")] = None,
     steps: Annotated[int | None, Option(help="Or for this many decisions, repeatably.")] = None,
     resume: Annotated[bool, Option("--resume", help="Go on from the agent in DIR.")] = False,
+    against: Annotated[
+        str | None, Option(metavar="AGENT", help="Learn to exploit this agent, not by self-play.")
+    ] = None,
+    save_every: Annotated[float, Option(metavar="SECONDS", help="Between checkpoints.")] = 5.0,
+    device: Device = "cpu",
     changes: Changes = None,
     seed: Seed = 0,
     max_memory: Memory = DEFAULT_MEMORY,
@@ -125,6 +139,9 @@ def train(
             seconds=seconds,
             steps=steps,
             resume=resume,
+            against=against,
+            save_every=save_every,
+            device=device,
             seed=seed,
             overrides=changes or (),
             max_memory=max_memory,
@@ -141,21 +158,24 @@ def evaluate(
     heroes: Annotated[str, Option(metavar="AGENT", help=_AGENT)],
     foes: Annotated[str, Option(metavar="AGENT", help="The same, for the foes.")],
     fights: Annotated[int, Option(help="How many to play.")] = 100_000,
+    exact: Annotated[bool, Option(help="Also solve the match, where it can be.")] = True,
     changes: Changes = None,
     seed: Seed = 0,
     max_memory: Memory = DEFAULT_MEMORY,
     as_json: Json = False,
 ) -> None:
-    """Play two agents against each other."""
+    """Play two agents against each other, and show where each departs from best play."""
     run(
-        lambda _: tiltyard.evaluate(
+        lambda progress: tiltyard.evaluate(
             scenario,
             heroes=heroes,
             foes=foes,
             fights=fights,
+            exact=exact,
             seed=seed,
             overrides=changes or (),
             max_memory=max_memory,
+            progress=progress,
         ),
         summaries.show_evaluation,
         as_json,

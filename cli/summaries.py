@@ -1,13 +1,16 @@
 """Each command's result, in words."""
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from .terminal import Screen
 
 if TYPE_CHECKING:
     from .. import Audit, Conformance, Evaluation, Listing, Solution, Training
+    from ..evaluation.departures import PolicyReport
 
 _BOUNDS_MEET = 1e-7
+_MOST_DEPARTURES = 6
 
 
 def show_listing(listing: "Listing", screen: Screen) -> None:
@@ -33,7 +36,7 @@ def show_solution(solution: "Solution", screen: Screen) -> None:
 
 
 def show_audit(audit: "Audit", screen: Screen) -> None:
-    from ..evaluation.report import wording
+    from ..evaluation.report import agent_wording, wording
     from ..evaluation.report.sections import sections
 
     screen.say(f"Do the choices matter in {audit.scenario}?", "bold")
@@ -48,12 +51,11 @@ def show_audit(audit: "Audit", screen: Screen) -> None:
         screen.table(*wording.table(section))
         if section.agent_options:
             screen.say()
-            screen.say(" ".join(wording.agent_findings(section)))
-    if audit.agent:
-        screen.say()
-        screen.say(wording.agent_summary(audit.agent))
+            screen.say(" ".join(agent_wording.comparison(section)))
+    _show_list("Focus fire, or spread the attacks?", [*map(wording.targeting, audit.targeting)], screen)
+    _show_list("The self-taught agent", agent_wording.summary(audit), screen)
     screen.say()
-    screen.say(wording.LEGEND, "dim")
+    screen.say(wording.legend(audit), "dim")
     _show_assumptions(audit.assumptions, screen)
     screen.say()
     screen.say(f"Report, with charts: {audit.report}", "bold")
@@ -62,12 +64,20 @@ def show_audit(audit: "Audit", screen: Screen) -> None:
 def show_training(training: "Training", screen: Screen) -> None:
     screen.say(
         f"Trained on {training.scenario} for {training.steps:,} steps "
-        f"({training.steps_per_second:,.0f} a second), and saved the agent in {training.out}."
+        f"({training.steps_per_second:,.0f} a second), and saved the agent, its logs and its "
+        f"learning curve in {training.out}."
     )
-    if training.exploitability is None:
+    if training.gain is not None and training.gain_interval is not None:
+        low, high = training.gain_interval
         screen.say(
-            "The scenario is too large to grade the agent exactly. "
-            "`tiltyard evaluate` measures it against other agents."
+            f"Over both seats it gains {training.gain:.2f} points on {training.against}, with a "
+            f"95% interval of {low:.2f} to {high:.2f}."
+        )
+    elif training.exploitability is None:
+        screen.say(
+            f"Over both seats it scores about {training.curve[-1].score:.0f} against "
+            f"{training.yardstick}. The scenario is too large to grade it exactly: to look for its "
+            "mistakes, train another agent --against it."
         )
     else:
         screen.say(
@@ -89,6 +99,16 @@ def show_evaluation(evaluation: "Evaluation", screen: Screen) -> None:
     if evaluation.unfinished:
         stopped = round(evaluation.unfinished * evaluation.fights)
         screen.say(f"{stopped:,} of them were stopped at the round cap, and count as draws.")
+    if exact := evaluation.exact:
+        screen.say(
+            f"Worked out exactly, they score {exact.score:.2f}. With best play on both sides they "
+            f"would score {exact.best_score:.2f}."
+        )
+        for policy in exact.policies:
+            if max(policy.cost, policy.exploitability) >= 0.005:
+                _show_policy(policy, screen)
+    else:
+        screen.say(f"There are no exact figures, because {evaluation.not_exact_because}.")
     _show_assumptions(evaluation.assumptions, screen)
 
 
@@ -103,8 +123,30 @@ def show_conformance(conformance: "Conformance", screen: Screen) -> None:
     )
 
 
+def _show_policy(policy: "PolicyReport", screen: Screen) -> None:
+    screen.say()
+    screen.say(f"Where the {policy.side} ({policy.agent}) depart from best play", "bold")
+    screen.say(
+        f"That costs them {policy.cost:.2f} points in this match. An opponent who knew their every "
+        f"habit would take {policy.exploitability:.2f}."
+    )
+    shown = [each for each in policy.departures if each.cost >= 0.005][:_MOST_DEPARTURES]
+    rows = [
+        (each.decision, each.picked, each.best or "a mix", f"{each.times:.3f}", f"{each.cost:.2f}")
+        for each in shown
+    ]
+    if shown:
+        screen.table(("Decision", "Picks", "Best is", "Times a fight", "Points"), rows)
+        if shown[0].example:
+            screen.say(f"The first costs most here. {shown[0].example}.")
+
+
 def _show_assumptions(assumptions: tuple[str, ...], screen: Screen) -> None:
-    if assumptions:
+    _show_list("What this rests on", assumptions, screen)
+
+
+def _show_list(title: str, lines: Sequence[str], screen: Screen) -> None:
+    if lines:
         screen.say()
-        screen.say("What this rests on", "bold")
-        screen.bullets(assumptions)
+        screen.say(title, "bold")
+        screen.bullets(lines)

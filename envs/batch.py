@@ -68,7 +68,7 @@ class Batch:
     def _attach(self) -> None:
         """Make everything that holds an address, and so cannot be pickled."""
         setup = self.setup
-        self._machine = machine = Machine(setup.game)
+        self.machine = machine = Machine(setup.game)
         machine.table.max_rounds = setup.max_rounds
         if setup.opponent:
             for side in (0, 1):
@@ -94,7 +94,7 @@ class Batch:
         self._shares = totals / totals[-1]
 
     def __getstate__(self) -> dict[str, Any]:
-        state = {name: value for name, value in vars(self).items() if name != "_machine"}
+        state = {name: value for name, value in vars(self).items() if name != "machine"}
         narrator = self._narrator
         return state | {"_narrator": narrator and (narrator.lines, narrator.held)}
 
@@ -146,10 +146,14 @@ class Batch:
             self._refuse_illegal(chosen, self._masks)
         return self._run(chosen, restart_at_once)
 
+    def keep(self, rows: Flags) -> None:
+        """Drop all the other fights."""
+        self.fights, self._masks = self.fights[rows], self.masks[rows]
+
     def observe(self, side: int) -> Observations:
         """The first fight, as either side sees it."""
         observation = np.empty(self.setup.game.sight.width, np.float32)
-        self._machine.run(observe_side, self.fights[0], side, observation)
+        self.machine.run(observe_side, self.fights[0], side, observation)
         return observation
 
     def story(self) -> str:
@@ -177,7 +181,7 @@ class Batch:
         last = np.empty((size * restart_at_once, width), np.float32)
         masks = np.empty((size, len(self.setup.game.action_names)), np.int8)
         rewards, flags = np.empty(size), np.empty((3, size), np.bool_)
-        ended = self._machine.run(
+        ended = self.machine.run(
             step_fights,
             self.fights,
             self._openings,

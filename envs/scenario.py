@@ -77,6 +77,10 @@ class Scenario:
     def kinds_of(self, side: int) -> list[Kind]:
         return [kind for kind in self.kinds if kind.side == side]
 
+    def fighters_of(self, side: int) -> range:
+        kinds = self.kinds_of(side)
+        return range(kinds[0].fighters.start, kinds[-1].fighters.stop)
+
     def to_dict(self) -> Document:
         """Every key with its value, as plain data that `load_scenario` accepts."""
         fighters = {

@@ -1,29 +1,34 @@
 """`tiltyard audit`: does each choice matter?"""
 
+import logging
 import os
-from collections.abc import Mapping
 
 import numpy as np
 
-from ..agents.exact.limits import DEFAULT_MEMORY
+from ..agents.exact.book import OptimalAgent
+from ..agents.exact.limits import DEFAULT_MEMORY, parse_size
 from ..agents.exact.solver import Solver
-from ..envs.batch import draw_series
-from ..envs.engine.game import Game, Option
-from ..envs.errors import InputError, require_whole
+from ..envs.engine.game import Game
+from ..envs.errors import InputError, TooLargeError, require_whole, suggest
 from ..envs.files import writable_folder, write_atomically
 from ..envs.loading import Overrides, ScenarioSource, load_scenario
-from ..envs.scenario import Kind
-from ..envs.settings import SIDES
+from ..envs.survey import choices_among, survey
+from ..training import checkpoint
+from ..training.checkpoint import Checkpoint
 from ..training.recipe import Budget
-from .findings import AgentFindings, Audit, ExitsRow, OptionRow
-from .graded_training import run_self_play
-from .pricing import AgentPricer, ExactPricer, Pricer
+from .findings import Audit, TargetingRow
+from .graded_training import check_device, run_self_play
+from .matches import MOST_FIGHTS
+from .opinion import ask_an_agent
+from .pricing import AgentPricer, ExactPricer
 from .results import Progress, quietly
-from .verdicts import Judge, Thresholds
+from .rows import option_rows, targeting_rows
+from .verdicts import Thresholds
 
-AGENT_FIGHTS = 50_000
+METHODS = ("auto", "exact", "agents")
+DEFAULT_TRAINING = Budget(seconds=120)
 
-_Choices = Mapping[Kind, list[Option]]
+_FIGHTS_BESIDE_THE_SOLVER = 50_000  # for a figure that is only a second opinion
 
 
 def audit(
@@ -32,49 +37,87 @@ def audit(
     out: str | os.PathLike[str] | None = None,
     train: float | None = None,
     train_steps: int | None = None,
-    method: str = "exact",
+    agent: str | os.PathLike[str] | None = None,
+    method: str = "auto",
+    fights: int | None = None,
     thresholds: Thresholds | None = None,
+    device: str = "cpu",
     seed: int = 0,
     overrides: Overrides = (),
     max_memory: str | float = DEFAULT_MEMORY,
     progress: Progress = quietly,
 ) -> Audit:
-    """Price every option of both sides exactly, and give each a verdict.
+    """Price every option of both sides, and give each a verdict.
 
-    With `out`, writes `report.html` in that folder. With `train` (seconds) or `train_steps`, an
-    agent also teaches itself the fight and prices the same options.
+    The method "exact" solves the fight, "agents" asks a self-taught agent, and "auto" solves it if
+    it can. The agent trains for `train` seconds or `train_steps`, or is the one in the folder
+    `agent`. Any of those adds its opinion to an exact audit. `out` is where `report.html` goes.
     """
     game = Game(load_scenario(scenario, overrides))
-    if method != "exact":
-        raise InputError(
-            f"--method {method}: the only method is 'exact'. To see an agent's figures beside "
-            "the exact ones, add --train SECONDS."
-        )
+    if method not in METHODS:
+        raise InputError(f"--method {method}: is not a method. {suggest(method, METHODS)}")
     require_whole("--seed", seed, 0)
+    if fights is not None:
+        require_whole("--fights", fights, 1, MOST_FIGHTS)
+    parse_size(max_memory)
+    check_device(device)
     budget = Budget(train or None, train_steps) if train or train_steps is not None else None
+    if budget and agent is not None:
+        raise InputError("Give --agent or a time to train, not both.")
+    trained = None if agent is None else checkpoint.load(agent, game)
+    if trained and trained.against:
+        raise InputError(
+            f"{agent}: was trained --against one opponent, and cannot price options. "
+            "Give an agent that taught itself."
+        )
     thresholds = thresholds or Thresholds()
 
-    progress("Exploring the fight", None)
-    solver = Solver(game, max_memory)
+    solver = None if method == "agents" else _explore(game, method, max_memory, progress)
     report = None if out is None else writable_folder(out) / "report.html"
-    choices = {
-        kind: game.contested(solver.graph.offered[solver.offers(kind.fighters)])
-        for kind in game.scenario.kinds
-    }
-    exact = ExactPricer(solver)
-    options, exits = _rows(exact, choices, thresholds, progress, "Pricing each option")
-    agent = _ask_an_agent(solver, choices, thresholds, budget, seed, progress) if budget else None
+    if solver:
+        graph = solver.graph
+        choices = choices_among(game, lambda fighters: graph.offered[solver.offers(fighters)])
+    else:
+        choices = survey(game, np.random.default_rng(seed))
+    if trained is None and (budget or not solver):
+        start = Checkpoint.untrained(game, budget or DEFAULT_TRAINING, seed)
+        trained = run_self_play(game, start, progress, device=device)
+    opinion = trained and ask_an_agent(
+        game,
+        trained,
+        choices,
+        solver=solver,
+        thresholds=thresholds,
+        most_fights=fights or (_FIGHTS_BESIDE_THE_SOLVER if solver else None),
+        seed=seed,
+        device=device,
+        progress=progress,
+    )
+    if solver:
+        exact = ExactPricer(solver)
+        score, interval = exact.score.middle, exact.score.interval
+        options, exits = option_rows(exact, choices, thresholds, progress, "Pricing each option")
+        targeting: tuple[TargetingRow, ...] = ()
+        if choices.aiming_sides:  # a habit remembers earlier picks, which the solver's states do not
+            sampled = AgentPricer(game, OptimalAgent(solver), seed, 0.0, fights)
+            targeting = targeting_rows(game, sampled, choices)
+    else:
+        assert opinion is not None
+        score, interval, targeting = opinion.score, opinion.interval, opinion.targeting
+        options, exits = opinion.options, opinion.exits
     findings = Audit(
         scenario=game.scenario.name,
         ruleset=game.ruleset.name,
         credit=game.ruleset.credit,
-        method=method,
-        score=exact.score.middle,
-        interval=(exact.score.low, exact.score.high),
-        states=solver.states,
+        method="exact" if solver else "agents",
+        too_large=method == "auto" and not solver,
+        score=score,
+        interval=interval,
+        states=solver.states if solver else None,
         options=options,
         exits=exits,
-        agent=agent,
+        targeting=targeting,
+        agent=opinion,
         thresholds=thresholds,
         assumptions=game.scenario.assumptions,
         settings=game.scenario.to_dict(),
@@ -88,78 +131,16 @@ def audit(
     return findings
 
 
-def _ask_an_agent(
-    solver: Solver,
-    choices: _Choices,
-    thresholds: Thresholds,
-    budget: Budget,
-    seed: int,
-    progress: Progress,
-) -> AgentFindings:
-    """The agent never sees the solver's answers. Its grade only widens its intervals."""
-    trained = run_self_play(solver.game, budget, seed, None, progress)
-    agent = trained.agent()
-    task = "Asking the agent"
-    progress(task, 0.0)
-    exploitability = solver.exploitability(agent)
-    series = draw_series(np.random.default_rng(seed), AGENT_FIGHTS)
-    pricer = AgentPricer(solver.game, agent, series, slack=exploitability)
-    options, exits = _rows(pricer, choices, thresholds, progress, task)
-    return AgentFindings(
-        exploitability=exploitability,
-        steps=trained.steps,
-        seconds=trained.seconds,
-        fights=AGENT_FIGHTS,
-        score=pricer.score.middle,
-        interval=(pricer.score.low, pricer.score.high),
-        options=options,
-        exits=exits,
-    )
-
-
-def _rows(
-    pricer: Pricer, choices: _Choices, thresholds: Thresholds, progress: Progress, task: str
-) -> tuple[tuple[OptionRow, ...], tuple[ExitsRow, ...]]:
-    rows: list[OptionRow] = []
-    together = []
-    for kind, options in choices.items():
-        judge = Judge(pricer, kind, options, thresholds)
-        for option in options:
-            progress(task, len(rows) / sum(map(len, choices.values())))
-            rows.append(_option_row(judge, kind, option, pricer.picked(kind, option)))
-        if exits := [option for option in options if option.is_exit]:
-            worth = pricer.cost(kind, ban=sum(option.bit for option in exits))
-            together.append(
-                ExitsRow(
-                    side=SIDES[kind.side],
-                    fighter=kind.name,
-                    entry=kind.entry,
-                    options=tuple(option.name for option in exits),
-                    worth=worth.middle,
-                    interval=(worth.low, worth.high),
-                )
-            )
-    progress(task, 1.0)
-    return tuple(rows), tuple(together)
-
-
-def _option_row(judge: Judge, kind: Kind, option: Option, picked: float | None) -> OptionRow:
-    worth, always = judge.worth(option), judge.always_cost(option)
-    possible = judge.possible_verdicts(option)
-    rival = judge.outclassed_by(option) if possible == ["dead"] else None
-    return OptionRow(
-        side=SIDES[kind.side],
-        fighter=kind.name,
-        entry=kind.entry,
-        decision=option.decision,
-        option=option.name,
-        stake=option.stake,
-        picked=picked,
-        worth=worth.middle,
-        interval=(worth.low, worth.high),
-        always_cost=always.middle if always else None,
-        always_interval=(always.low, always.high) if always else None,
-        verdict=possible[0] if len(possible) == 1 else "unsure",
-        possible_verdicts=tuple(possible),
-        outclassed_by=rival.name if rival else None,
-    )
+def _explore(game: Game, method: str, max_memory: str | float, progress: Progress) -> Solver | None:
+    progress("Exploring the fight", None)
+    try:
+        return Solver(game, max_memory)
+    except TooLargeError as error:
+        if method == "exact":
+            raise
+        logging.getLogger("tiltyard").warning(
+            "%s Trained agents will carry the audit instead (--method agents). That takes "
+            "minutes, and gives estimates.",
+            str(error).partition("\n")[0],
+        )
+        return None

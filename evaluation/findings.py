@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from .results import Interval, Result
+from .strength import ScriptRow
 from .verdicts import Thresholds
 
 
@@ -40,17 +41,36 @@ class ExitsRow:
 
 
 @dataclass(frozen=True, kw_only=True)
+class TargetingRow:
+    """What two habits cost one side, beside picking its targets freely."""
+
+    side: str
+    focus_cost: float  # of always picking the enemy whom it has picked most so far
+    focus_interval: Interval
+    spread_cost: float  # or least
+    spread_interval: Interval
+    focus_lead: float  # how much better focus does than spread
+    interval: Interval
+    better: str  # "focus", "spread" or "unsure"
+
+
+@dataclass(frozen=True, kw_only=True)
 class AgentFindings:
     """What a self-taught agent makes of the same questions."""
 
-    exploitability: float
+    exploitability: float | None  # None where the solver is not used
+    exploiter_gain: float | None  # and there, what a rival trained against it wins from it
+    exploiter_interval: Interval | None
+    allowance: float  # the points that its intervals allow for its mistakes
+    scripts: tuple[ScriptRow, ...]
     steps: int
     seconds: float
-    fights: int  # behind each figure
+    fights: int  # the most behind any figure
     score: float
     interval: Interval
     options: tuple[OptionRow, ...]
     exits: tuple[ExitsRow, ...]
+    targeting: tuple[TargetingRow, ...]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -58,12 +78,14 @@ class Audit(Result):
     scenario: str
     ruleset: str
     credit: str
-    method: str
+    method: str  # "exact" or "agents"
+    too_large: bool  # the solver was tried, and gave way to the agents
     score: float
-    interval: Interval  # the solver's bounds
-    states: int
+    interval: Interval
+    states: int | None
     options: tuple[OptionRow, ...]
     exits: tuple[ExitsRow, ...]
+    targeting: tuple[TargetingRow, ...]
     agent: AgentFindings | None
     thresholds: Thresholds
     assumptions: tuple[str, ...]

@@ -1,18 +1,28 @@
-"""`tiltyard train`: self-play, saved, and then graded by the solver where it can reach."""
+"""`tiltyard train`: self-play, logged and saved as it goes, and graded from outside."""
 
+import logging
+import math
 import os
-from dataclasses import dataclass
+from collections.abc import Mapping
+from contextlib import closing
+from dataclasses import dataclass, replace
+from pathlib import Path
 
-from ..agents.exact.limits import DEFAULT_MEMORY, parse_size
-from ..agents.exact.solver import Solver
+from ..agents.exact.limits import DEFAULT_MEMORY
+from ..envs.engine.agent import Agent
 from ..envs.engine.game import Game
-from ..envs.errors import InputError, TooLargeError, require_whole
-from ..envs.files import writable_folder
+from ..envs.errors import InputError, require_whole
+from ..envs.files import writable_folder, write_atomically
 from ..envs.loading import Overrides, ScenarioSource, load_scenario
 from ..training import checkpoint
-from ..training.checkpoint import Checkpoint
+from ..training.checkpoint import Checkpoint, CurvePoint
+from ..training.journal import LOG, Journal
 from ..training.recipe import Budget
-from .results import Progress, Result, quietly
+from .lineup import AgentName, Lineup
+from .results import Interval, Progress, Result, quietly
+from .strength import gain_over, score_against_yardstick, yardstick
+
+CURVE = "learning-curve.svg"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -23,6 +33,11 @@ class Training(Result):
     seconds: float
     steps_per_second: float
     exploitability: float | None  # in points; None where the scenario is too large to solve
+    yardstick: str  # the opponent behind the curve's scores
+    curve: tuple[CurvePoint, ...]
+    against: str | None
+    gain: float | None  # the points by which it beats the agent that it trained against
+    gain_interval: Interval | None
 
 
 def train(
@@ -32,49 +47,147 @@ def train(
     seconds: float | None = None,
     steps: int | None = None,
     resume: bool = False,
+    against: AgentName | None = None,
+    save_every: float = 5.0,
+    device: str = "cpu",
     seed: int = 0,
     overrides: Overrides = (),
     max_memory: str | float = DEFAULT_MEMORY,
     progress: Progress = quietly,
 ) -> Training:
-    """Train an agent by self-play, for `seconds` or for `steps`, and save it in the folder `out`.
+    """Train an agent for `seconds` or for `steps`, and keep it and its logs in the folder `out`.
 
-    The same seed and steps give the same agent.
+    It plays itself, or with `against`, learns to exploit that agent. The same seed and steps give
+    the same agent. `resume` with neither `seconds` nor `steps` finishes an interrupted run.
     """
     game = Game(load_scenario(scenario, overrides))
-    budget = Budget(seconds, steps)
+    lineup = Lineup(game, max_memory)
     require_whole("--seed", seed, 0)
-    parse_size(max_memory)
-    start = checkpoint.load(out, game) if resume else None
+    if not (isinstance(save_every, int | float) and 0 < save_every < math.inf):
+        raise InputError(f"--save-every must be a number of seconds above 0, not {save_every!r}.")
+    check_device(device)
+    if resume:
+        start = _resumed(checkpoint.load(out, game), out, seconds, steps, against)
+    else:
+        start = _fresh(game, lineup, Budget(seconds, steps), seed, against)
+    rival = None if start.against is None else lineup.agent(start.against)
     folder = writable_folder(out)
     if not resume and (folder / checkpoint.MANIFEST).exists():
         raise InputError(
             f"{folder}: already holds an agent. Add --resume to train it further, "
             "or choose another folder with --out."
         )
-    trained = run_self_play(game, budget, seed, start, progress)
-    checkpoint.save(trained, folder)
-    progress("Grading the agent", None)
+    if not resume and (folder / LOG).exists():
+        raise InputError(f"{folder}: already holds a {LOG}. Choose another folder with --out.")
+    progress("Exploring the fight, to grade the agent", None)
+    solver = lineup.solver
+
+    def grade(latest: Checkpoint) -> CurvePoint:
+        agent = latest.agent()
+        return CurvePoint(
+            steps=latest.steps,
+            seconds=latest.seconds,
+            score=score_against_yardstick(game, agent),
+            exploitability=solver.exploitability(agent) if solver else None,
+        )
+
+    journal = Journal(folder, start, save_every, grade)
     try:
-        exploitability = Solver(game, max_memory).exploitability(trained.agent())
-    except TooLargeError:
-        exploitability = None
+        with closing(journal):
+            run_self_play(game, start, progress, against=rival, device=device, journal=journal)
+    except KeyboardInterrupt:
+        if journal.agent.steps:
+            logging.getLogger("tiltyard").warning(
+                f"Stopped at {journal.agent.steps:,} steps, and saved in {folder}. To finish, "
+                "give --resume in place of --seconds or --steps."
+            )
+        raise
+    trained = journal.agent
+    _draw_curve(game, trained, folder)
+    gain = None
+    if rival:
+        progress("Playing it against its opponent", None)
+        gain = gain_over(game, trained.agent(), rival, seed)
     return Training(
         scenario=game.scenario.name,
         out=str(folder),
         steps=trained.steps,
         seconds=trained.seconds,
         steps_per_second=trained.steps / trained.seconds,
-        exploitability=exploitability,
+        exploitability=trained.curve[-1].exploitability,
+        yardstick=yardstick(game),
+        curve=trained.curve,
+        against=trained.against,
+        gain=gain.middle if gain else None,
+        gain_interval=gain.interval if gain else None,
     )
 
 
 def run_self_play(
-    game: Game, budget: Budget, seed: int, start: Checkpoint | None, progress: Progress
+    game: Game,
+    start: Checkpoint,
+    progress: Progress,
+    task: str | None = None,
+    *,
+    against: Agent | None = None,
+    device: str = "cpu",
+    journal: Journal | None = None,
 ) -> Checkpoint:
     progress("Getting ready to train", None)
     from ..training.selfplay import self_play  # only now, because torch is slow to import
 
-    return self_play(
-        game, budget, seed, start, lambda done: progress("Training by self-play", done)
-    )
+    def watch(agent: Checkpoint, losses: Mapping[str, float]) -> None:
+        if journal:
+            journal.note(agent, losses)
+        progress(task or ("Training" if against else "Training by self-play"), agent.done)
+
+    return self_play(game, start, watch, against=against, device=device)
+
+
+def check_device(device: str) -> None:
+    """Stable-Baselines3 would fall back on the CPU without a word."""
+    if device == "cpu":
+        return
+    import torch
+
+    try:
+        torch.zeros(1, device=device).cpu()
+    except Exception as error:  # torch has a different kind for each way to be wrong
+        reason = str(error).partition("\n")[0].partition(". ")[0][:240]
+        raise InputError(f"--device {device}: torch cannot use it ({reason}). Try cpu.") from None
+
+
+def _fresh(
+    game: Game, lineup: Lineup, budget: Budget, seed: int, against: AgentName | None
+) -> Checkpoint:
+    start = Checkpoint.untrained(game, budget, seed)
+    if against is None:
+        return start
+    if victim := lineup.trained(against):
+        return replace(victim.exploiter(budget, seed), against=str(Path(against).resolve()))
+    return replace(start, recipe=start.recipe.for_fixed_opponent(), against=str(against))
+
+
+def _resumed(
+    saved: Checkpoint,
+    out: str | os.PathLike[str],
+    seconds: float | None,
+    steps: int | None,
+    against: AgentName | None,
+) -> Checkpoint:
+    if against is not None and saved.against not in (str(against), str(Path(against).resolve())):
+        raise InputError(
+            f"{out}: was trained against {saved.against or 'itself'}, and --resume goes on that "
+            "way. Leave out --against."
+        )
+    if seconds is not None or steps is not None:
+        return replace(saved, budget=Budget(seconds, steps).plus(saved.seconds, saved.steps))
+    if saved.done == 1:
+        raise InputError(f"{out}: has finished. Say how much more to train: --seconds or --steps.")
+    return saved
+
+
+def _draw_curve(game: Game, trained: Checkpoint, folder: Path) -> None:
+    from .report.charts import learning_curve  # only now, because matplotlib is slow to import
+
+    write_atomically(folder / CURVE, learning_curve(trained.curve, yardstick(game)))

@@ -1,20 +1,33 @@
-"""What a restriction costs a side, in points: exactly, or as a trained agent finds it."""
+"""What a restriction costs a side, in points: exactly, or as an agent finds it."""
 
+import math
 from abc import ABC, abstractmethod
+from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
 from ..agents.exact.solver import Solver, Value
+from ..envs.batch import draw_series
 from ..envs.engine.agent import Agent
 from ..envs.engine.game import Game, Option
 from ..envs.engine.memory import Ints, Reals
 from ..envs.restrictions import Restrictions
 from ..envs.scenario import Kind
+from .estimates import FIRST_FIGHTS, Estimate, mean_of, sample_until_sure
 from .results import to_score
-from .rollouts import Arena, Estimate, mean_of
+from .rollouts import Arena, Record
 
-# The agent plays worse the harsher a restriction is, so this share of a cost widens it further.
-_HARSHNESS = 0.05
+# An agent plays worse the harsher a restriction is, so this share of a cost adds to its allowance.
+HARSHNESS = 0.04
+# Sampling goes on until the dice leave no more doubt than the largest of these.
+_LEAST_MARGIN, _SHARE_OF_FIGURE, _SHARE_OF_ALLOWANCE = 0.08, 0.03, 0.6
+_FIGHTS_TO_TALLY = 20_000
+
+
+class Team(NamedTuple):
+    side: int
+    fighters: range
 
 
 class Pricer(ABC):
@@ -39,7 +52,7 @@ class ExactPricer(Pricer):
         self._values: dict[Restrictions, Value] = {}
         value = self._value(range(0), 0, 0)
         self.score = Estimate(*map(to_score, (value.middle, value.lower, value.upper)))
-        self._chances = solver.best_play()
+        self._chances = solver.best_play.chances
         self._visits = solver.visits(self._chances)
 
     def cost(self, kind: Kind, *, ban: int = 0, always: int = 0, given: int = 0) -> Estimate:
@@ -72,34 +85,64 @@ class ExactPricer(Pricer):
 class AgentPricer(Pricer):
     """The agent plays both sides, with and without a restriction, on the same dice.
 
-    Its intervals are 95% ones for the luck of those dice, widened by `slack` points each way for
-    the agent's own mistakes. Without that they would miss the truth, and give wrong verdicts.
+    An interval allows for the luck of those dice and, by `allowance` points, for the agent's own
+    mistakes. Without that it would miss the truth, and give wrong verdicts.
     """
 
-    def __init__(self, game: Game, agent: Agent, series: Ints, slack: float) -> None:
-        self._game, self._series, self._slack = game, series, slack
+    def __init__(
+        self, game: Game, agent: Agent, seed: int, allowance: float, most_fights: int | None = None
+    ) -> None:
+        self._game, self._seed, self._allowance = game, seed, allowance
+        self._most = most_fights or 2**62
         self._arena = Arena(game, agent, agent)
-        self._scores: dict[Restrictions, Reals] = {}
-        self.score = _widened(mean_of(self._played(range(0), 0, 0), 0, 100), slack)
-        self._offers, self._picks = self._arena.tally(series)
+        self._records: dict[Restrictions, Record] = {}
+        free = self._record(range(0), 0, 0)
+        free.scores(min(FIRST_FIGHTS, self._most))
+        self._enough = min(_FIGHTS_TO_TALLY, max(len(free), free.affordable), self._most)
+        found = mean_of(free.scores(self._enough), 0, 100)
+        margin = math.hypot(found.margin, allowance)
+        self.score = Estimate(
+            found.middle, max(0.0, found.middle - margin), min(100.0, found.middle + margin)
+        )
 
-    def cost(self, kind: Kind, *, ban: int = 0, always: int = 0, given: int = 0) -> Estimate:
-        free = self._played(kind.fighters, given, 0)
-        bound = self._played(kind.fighters, given | ban, always)
-        cost = mean_of(bound - free if kind.side else free - bound, -100, 100)
-        return _widened(cost, self._slack + _HARSHNESS * abs(cost.middle))
+    @property
+    def fights(self) -> int:
+        """The most behind any figure."""
+        return max(map(len, self._records.values()))
+
+    def cost(self, kind: Kind | Team, *, ban: int = 0, always: int = 0, given: int = 0) -> Estimate:
+        free = self._record(kind.fighters, given, 0)
+        found = self._lead(kind.side, free, self._record(kind.fighters, given | ban, always))
+        # A restriction cannot help. One that seems to shows a mistake at least that large.
+        middle = max(0.0, found.middle)
+        return Estimate(middle, max(0.0, found.low), middle + max(found.margin, -found.middle))
+
+    def lead(self, team: Team, habit: int, over: int) -> Estimate:
+        """How much better the side does under one always-rule than under another."""
+        return self._lead(team.side, *(self._record(team.fighters, 0, h) for h in (habit, over)))
 
     def picked(self, kind: Kind, option: Option) -> float | None:
-        offers = self._offers[kind.fighters, option.action].sum()
-        return float(self._picks[kind.fighters, option.action].sum() / offers) if offers else None
+        offers, picks = (counts[kind.fighters, option.action].sum() for counts in self._tally)
+        return float(picks / offers) if offers else None
 
-    def _played(self, fighters: range, ban: int, always: int) -> Reals:
+    @cached_property
+    def _tally(self) -> tuple[Ints, Ints]:
+        return self._arena.tally(draw_series(np.random.default_rng(self._seed), self._enough))
+
+    def _lead(self, side: int, first: Record, second: Record) -> Estimate:
+        def sample(fights: int) -> tuple[Reals, int]:
+            points = (1 - 2 * side) * (first.scores(fights) - second.scores(fights))
+            return points, min(first.affordable, second.affordable, self._most)
+
+        def wanted(figure: float) -> float:
+            return max(
+                _LEAST_MARGIN, _SHARE_OF_FIGURE * figure, _SHARE_OF_ALLOWANCE * self._allowance
+            )
+
+        found = sample_until_sure(sample, wanted, min(FIRST_FIGHTS, self._most))
+        margin = math.hypot(found.margin, self._allowance + HARSHNESS * abs(found.middle))
+        return Estimate(found.middle, found.middle - margin, found.middle + margin)
+
+    def _record(self, fighters: range, ban: int, always: int) -> Record:
         restrictions = Restrictions.on(self._game, fighters, ban=ban, always=always)
-        if restrictions not in self._scores:
-            results = self._arena.play(self._series, restrictions).results
-            self._scores[restrictions] = 50 + 50 * results
-        return self._scores[restrictions]
-
-
-def _widened(figure: Estimate, margin: float) -> Estimate:
-    return Estimate(figure.middle, figure.low - margin, figure.high + margin)
+        return self._records.setdefault(restrictions, Record(self._arena, self._seed, restrictions))

@@ -7,8 +7,8 @@ from dataclasses import astuple, dataclass
 from ..envs.engine.game import Option
 from ..envs.errors import InputError
 from ..envs.scenario import Kind
+from .estimates import Estimate
 from .pricing import Pricer
-from .rollouts import Estimate
 
 # What a test of an interval can come to. `and` is `min` of these, and `or` is `max`.
 _NO, _MAYBE, _YES = range(3)
@@ -73,7 +73,7 @@ class Judge:
         worthless = _under(self.worth(option), limits.negligible)
         if worthless != _NO:
             twinned = (self._is_twin(option, rival) for rival in self._rivals(option))
-            yield "interchangeable", min(worthless, max(twinned, default=_NO))
+            yield "interchangeable", max(twinned, default=_NO)
         yield "dead", worthless
         yield "dominant", _under(self.always_cost(option), limits.negligible)
         nearly = _under(self.always_cost(option), limits.small)
@@ -84,13 +84,13 @@ class Judge:
         yield "situational", _YES
 
     def _is_twin(self, option: Option, rival: Option) -> int:
-        worthless = _under(self.worth(rival), self._limits.negligible)
+        worthless = min(_under(self.worth(each), self._limits.negligible) for each in (option, rival))
         # With the exits set aside, two options that are alone cannot both be banned.
         staying = {each for each in (option, *self._rivals(option)) if not each.is_exit}
-        if worthless == _NO or staying == {option, rival} or len(self._rivals(option)) == 1:
+        if worthless != _YES or staying == {option, rival} or len(self._rivals(option)) == 1:
             return worthless
         both = self._pricer.cost(self._kind, ban=option.bit | rival.bit)
-        return min(worthless, _YES - _under(both, self._limits.negligible))
+        return _YES - _under(both, self._limits.negligible)
 
     def _rivals(self, option: Option) -> list[Option]:
         return [

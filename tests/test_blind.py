@@ -11,7 +11,7 @@ from toys import toy
 import tiltyard
 from tiltyard.agents.at_random import RandomAgent
 from tiltyard.agents.exact.matrix import best_mix
-from tiltyard.agents.exact.optimal import OptimalAgent
+from tiltyard.agents.exact.book import OptimalAgent
 from tiltyard.agents.exact.solver import Solver
 from tiltyard.agents.scripted import ScriptedAgent
 

@@ -7,7 +7,7 @@ from toys import toy
 from varied import scenarios
 
 import tiltyard
-from tiltyard.agents.exact.optimal import OptimalAgent
+from tiltyard.agents.exact.book import OptimalAgent
 from tiltyard.agents.exact.solver import Solver, Value
 from tiltyard.agents.scripted import ScriptedAgent
 from tiltyard.envs.rulesets import ENV_IDS

@@ -324,6 +324,12 @@ def test_a_copy_made_in_mid_fight_continues_identically(clone, opponent):
     assert play(twin) == original
 
 
+@pytest.mark.parametrize("name", [each.name for each in tiltyard.list_scenarios().scenarios])
+def test_a_pickled_scenario_keeps_its_constants_where_a_fight_expects_them(name):
+    fight = game(name)
+    assert (Machine(fight).blank == Machine(pickle.loads(pickle.dumps(fight))).blank).all()
+
+
 def test_rendering_narrates_the_dice_and_changes_nothing(capsys):
     scenario = tiltyard.load_scenario("drolleries", ["heroes.0.name={number} Ilsa"])
     stories, sights = {}, []

@@ -5,7 +5,7 @@ from toys import toy
 
 import tiltyard
 from tiltyard.agents.at_random import RandomAgent
-from tiltyard.agents.exact.optimal import OptimalAgent
+from tiltyard.agents.exact.book import OptimalAgent
 from tiltyard.agents.exact.solver import Solver
 from tiltyard.agents.scripted import ScriptedAgent
 from tiltyard.envs.engine.flow import restrict

@@ -4,7 +4,7 @@ from support import SMALL, solver
 from toys import toy
 
 import tiltyard
-from tiltyard.agents.exact.optimal import OptimalAgent
+from tiltyard.agents.exact.book import OptimalAgent
 from tiltyard.envs.batch import draw_series
 from tiltyard.envs.engine.game import Option
 from tiltyard.evaluation.pricing import AgentPricer, ExactPricer

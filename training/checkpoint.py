@@ -5,26 +5,32 @@ import io
 import json
 import os
 import zipfile
-from dataclasses import dataclass
-from itertools import pairwise
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
 import numpy as np
 from pydantic import Field, NonNegativeFloat, NonNegativeInt, ValidationError
 
-from ..agents.trained import Layers, NetworkAgent, Singles
+from ..agents.network import Weights, layer_sizes
+from ..agents.trained import NetworkAgent
 from ..envs.engine.game import Game
 from ..envs.errors import InputError
 from ..envs.files import read_text, write_atomically
 from ..envs.scenario import Scenario, from_document
 from ..envs.settings import Settings
-from .recipe import Recipe
+from .recipe import Budget, Recipe
 
 FORMAT = 1
 MANIFEST = "agent.json"
 
-Weights = dict[str, Singles]  # a Stable-Baselines3 policy's `state_dict`
+
+@dataclass(frozen=True, kw_only=True)
+class CurvePoint:
+    steps: int
+    seconds: float
+    score: float  # against a scripted opponent, over both seats
+    exploitability: float | None
 
 
 @dataclass(frozen=True)
@@ -32,12 +38,28 @@ class Checkpoint:
     scenario: Scenario
     recipe: Recipe
     seed: int
-    steps: int
-    seconds: float
-    weights: Weights
+    budget: Budget  # of all its runs together
+    against: str | None = None  # the fixed opponent that it trains against, if any
+    steps: int = 0
+    seconds: float = 0.0
+    curve: tuple[CurvePoint, ...] = ()
+    weights: Weights = field(default_factory=dict)
+
+    @classmethod
+    def untrained(cls, game: Game, budget: Budget, seed: int) -> Self:
+        return cls(game.scenario, Recipe.for_game(game), int(seed), budget)
+
+    def exploiter(self, budget: Budget, seed: int) -> "Checkpoint":
+        """A copy, about to train against this agent. One that began from nothing would be weaker."""
+        recipe = self.recipe.for_exploiter(unrestricted=1.0)
+        return Checkpoint(self.scenario, recipe, int(seed), budget, weights=self.weights)
+
+    @property
+    def done(self) -> float:
+        return self.budget.spent(self.seconds, self.steps)
 
     def agent(self) -> NetworkAgent:
-        return NetworkAgent(actor_layers(self.weights))
+        return NetworkAgent(Game(self.scenario), self.weights)
 
 
 class _Manifest(Settings):
@@ -48,15 +70,12 @@ class _Manifest(Settings):
     features: tuple[str, ...]
     recipe: Recipe
     seed: NonNegativeInt
+    budget: Budget
+    against: str | None
     steps: NonNegativeInt
     seconds: NonNegativeFloat
+    curve: tuple[CurvePoint, ...]
     weights_sha256: Annotated[str, Field(pattern="^[0-9a-f]{64}$")]
-
-
-def actor_layers(weights: Weights) -> Layers:
-    hidden = sum(name.startswith("mlp_extractor.policy_net.") for name in weights) // 2
-    names = [*(f"mlp_extractor.policy_net.{2 * depth}" for depth in range(hidden)), "action_net"]
-    return [(weights[f"{name}.weight"], weights[f"{name}.bias"]) for name in names]
 
 
 def save(checkpoint: Checkpoint, folder: Path) -> None:
@@ -73,8 +92,11 @@ def save(checkpoint: Checkpoint, folder: Path) -> None:
         features=game.feature_names,
         recipe=checkpoint.recipe,
         seed=checkpoint.seed,
+        budget=checkpoint.budget,
+        against=checkpoint.against,
         steps=checkpoint.steps,
         seconds=checkpoint.seconds,
+        curve=checkpoint.curve,
         weights_sha256=digest,
     )
     replaced = _read_manifest(folder).weights_sha256 if (folder / MANIFEST).exists() else digest
@@ -101,7 +123,7 @@ def load(folder: str | os.PathLike[str], game: Game) -> Checkpoint:
         raise _damaged(folder / MANIFEST, "its actions or features are not this scenario's")
     weights = _read_weights(folder, manifest, game)
     return Checkpoint(
-        game.scenario, manifest.recipe, manifest.seed, manifest.steps, manifest.seconds, weights
+        game.scenario, manifest.recipe, manifest.seed, manifest.budget, manifest.against, manifest.steps, manifest.seconds, manifest.curve, weights
     )
 
 
@@ -141,13 +163,10 @@ def _read_weights(folder: Path, manifest: _Manifest, game: Game) -> Weights:
 
 
 def _shapes(recipe: Recipe, game: Game) -> dict[str, tuple[int, ...]]:
-    widths = (game.sight.restricted_width, *recipe.hidden)
-    layers = {"action_net": (len(game.action_names), widths[-1]), "value_net": (1, widths[-1])}
-    for depth, (inputs, outputs) in enumerate(pairwise(widths)):
-        for network in ("policy_net", "value_net"):
-            layers[f"mlp_extractor.{network}.{2 * depth}"] = (outputs, inputs)
-    weights: dict[str, tuple[int, ...]] = {f"{name}.weight": size for name, size in layers.items()}
-    return weights | {f"{name}.bias": size[:1] for name, size in layers.items()}
+    shapes: dict[str, tuple[int, ...]] = {}
+    for name, (inputs, outputs) in layer_sizes(game, recipe.hidden, recipe.summary).items():
+        shapes |= {f"{name}.weight": (outputs, inputs), f"{name}.bias": (outputs,)}
+    return shapes
 
 
 def _difference(trained: object, given: object, key: str) -> str | None:

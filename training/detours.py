@@ -11,22 +11,23 @@ from ..envs.batch import Batch, Setup
 from ..envs.engine.memory import Ints
 from ..envs.engine.sampler import BOTH_SIDES
 
+_FIGHTS = 512
+
 
 class Detours:
     def __init__(self, batch: Batch, random: np.random.Generator) -> None:
         self.batch, self._random = batch, random
-        self._branch = Batch(Setup(batch.setup.game, opponent=None), len(batch.fights))
+        self._branch = Batch(Setup(batch.setup.game, opponent=None), _FIGHTS)
 
     def find(self) -> Ints:
         """Rows of fights, in each of which the learner is about to choose."""
         branch, heroes = self._branch, self.batch.setup.game.scenario.headcounts[0]
-        branch.fights[:] = self.batch.fights
+        branch.fights[:] = self._random.choice(self.batch.fights, _FIGHTS)
         branch.field("_outside")[:] = BOTH_SIDES
         masks = branch.look().masks
         branch.step((masks * (1 + self._random.random(masks.shape))).argmax(1))
         chooser = branch.field("_chooser")
         branch.field("_outside")[:] = np.where(chooser > heroes, 0b10, 0b01)
-        branch.field("_memo")[:] = 0
         # Only the younger fights, or long ones would breed more of their kind.
         rounds = branch.field("_round")
         return branch.fights[(chooser > 0) & (rounds <= np.quantile(rounds, 0.75))]

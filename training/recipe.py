@@ -2,35 +2,52 @@
 
 import math
 from dataclasses import dataclass
-from typing import Self
+from typing import Annotated, Self
 
-from pydantic import PositiveFloat, PositiveInt
+from pydantic import Field
 
 from ..envs.engine.game import Game
 from ..envs.errors import InputError, require_whole
 from ..envs.settings import Settings
 
+_Share = Annotated[float, Field(ge=0, le=1)]
+_Rate = Annotated[float, Field(gt=0, le=1)]
+_Width = Annotated[int, Field(ge=1, le=4096)]
+
 
 class Recipe(Settings):
-    hidden: tuple[PositiveInt, ...] = (32, 32)
-    environments: PositiveInt = 1024
-    steps_per_update: PositiveInt = 8
-    batch_size: PositiveInt = 4096
-    # These two fall to 0 as the budget is spent.
-    learning_rate: float = 2e-2
-    entropy: float = 0.15  # at 0.06 or less, most seeds settle on a worse habit for good
-    barrier: float = 0.007  # beside the entropy: see `LeanPolicy`
-    warm_up: PositiveFloat = 0.1  # of the budget. At full rate from the start, half the critic dies
-    gamma: float = 0.995  # 1 teaches stalling
-    gae_lambda: float = 0.1  # most of a fight's result is luck, so trust the critic
-    snapshots: PositiveInt = 8
-    detours: float = 0.15  # the share of fights that start after a random move in another
-    max_rounds: PositiveInt = 200
+    hidden: Annotated[tuple[_Width, ...], Field(min_length=1, max_length=8)] = (96, 48)
+    summary: Annotated[int, Field(ge=0, le=512)] = 0  # units for each fighter, in a party
+    environments: Annotated[int, Field(ge=2, le=65536)] = 2048
+    steps_per_update: _Width = 2
+    # These four fall to 0 as the budget is spent.
+    learning_rate: _Rate = 2e-2
+    entropy: _Share = 0.01
+    secret_entropy: _Share = 0.03
+    rescue: _Share = 0.1  # the pull toward an action that did better than the policy
+    last_secret_entropy: _Share = 0.0015  # without some, a mix circles and never settles
+    warm_up: _Rate = 0.1  # of the budget. At full rate from the start, half the units die
+    clip_range: _Rate = 0.2
+    value_weight: Annotated[float, Field(ge=0, le=100)] = 0.4
+    gamma: _Rate = 0.9995  # 1 teaches stalling, and 0.995 makes a late loss look better than an exit
+    unrestricted: _Share = 0.3  # the share of fights
+    detours: Annotated[float, Field(ge=0, lt=1)] = 0.3  # the share that start after a random move
+    max_rounds: _Width = 200
 
     @classmethod
     def for_game(cls, game: Game) -> Self:
         is_duel = max(game.scenario.headcounts) == 1
-        return cls() if is_duel else cls(hidden=(64, 64), learning_rate=1e-2, entropy=0.1)
+        return cls() if is_duel else cls(hidden=(64, 32), summary=32, environments=1024, learning_rate=1e-2)
+
+    def for_fixed_opponent(self) -> Self:
+        """Against one who does not adapt, there is no need to mix or to leave the beaten track."""
+        plain = {"last_secret_entropy": 0.0, "detours": 0.0, "unrestricted": 1.0}
+        return self.model_copy(update=plain)
+
+    def for_exploiter(self, unrestricted: float) -> Self:
+        """For one that starts from a trained agent's weights, and should not forget them."""
+        gentler = {name: getattr(self, name) / 2 for name in ("learning_rate", "entropy", "secret_entropy")}
+        return self.for_fixed_opponent().model_copy(update=gentler | {"unrestricted": unrestricted})
 
 
 @dataclass(frozen=True)
@@ -49,3 +66,9 @@ class Budget:
     def spent(self, seconds: float, steps: int) -> float:
         """As a share, 0 to 1."""
         return min(1.0, seconds / self.seconds if self.seconds else steps / (self.steps or 1))
+
+    def plus(self, seconds: float, steps: int) -> "Budget":
+        """With whichever of these is in its own unit added."""
+        if self.seconds:
+            return Budget(seconds=self.seconds + seconds)
+        return Budget(steps=(self.steps or 0) + steps)

@@ -1,127 +1,103 @@
-"""MaskablePPO against its own recent snapshots. Nothing here sees the solver's answers."""
+"""MaskablePPO against itself, or a fixed agent. Nothing here sees the solver."""
 
 import random
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from itertools import pairwise
-from typing import cast
+from dataclasses import replace
 
 import numpy as np
 import torch
-from sb3_contrib import MaskablePPO
 from stable_baselines3.common.callbacks import BaseCallback
 from stable_baselines3.common.logger import Logger
 
-from ..agents.trained import League
+from ..agents.network import Network, layer_sizes
+from ..agents.trained import NetworkAgent
 from ..envs.batch import Setup
+from ..envs.engine.agent import Agent
 from ..envs.engine.game import Game
-from ..envs.sb3_env import FightVecEnv
-from .checkpoint import Checkpoint, Weights, actor_layers
+from .checkpoint import Checkpoint
 from .curriculum import curriculum
 from .detours import Detours
-from .lean import LeanPolicy, LeanPPO
-from .recipe import Budget, Recipe
+from .lookahead import PracticeEnv
+from .update import LookaheadPPO
+
+# Hears of the agent and its losses before each update. Its time is not counted as training.
+Watcher = Callable[[Checkpoint, Mapping[str, float]], None]
+
+_UPDATES_PER_DETOUR = 4
 
 
 def self_play(
     game: Game,
-    budget: Budget,
-    seed: int,
-    start: Checkpoint | None = None,
-    on_update: Callable[[float], None] = lambda done: None,
+    start: Checkpoint,
+    watch: Watcher = lambda agent, losses: None,
+    *,
+    against: Agent | None = None,
+    device: str = "cpu",
 ) -> Checkpoint:
-    """Train until the budget is spent. `on_update` hears what share of it has gone."""
-    recipe = start.recipe if start else Recipe.for_game(game)
-    earlier_steps = start.steps if start else 0
+    """Train until the checkpoint's budget is spent. One with no weights starts from nothing."""
+    recipe = start.recipe
     # A resumed run must not replay the dice of the one before.
-    generator = np.random.default_rng([seed, earlier_steps])
+    generator = np.random.default_rng([start.seed, start.steps])
+    blank = {}
+    for name, (inputs, outputs) in layer_sizes(game, recipe.hidden, recipe.summary).items():
+        blank[f"{name}.weight"] = np.zeros((outputs, inputs), np.float32)
+        blank[f"{name}.bias"] = np.zeros(outputs, np.float32)
+    mirror = NetworkAgent(game, blank, learning=True)
+    lessons = curriculum(game, recipe.unrestricted, generator)
+    setup = Setup(game, against or mirror, (0, 1), recipe.max_rounds, restrictions=lessons)
+    env = PracticeEnv(setup, recipe.environments, mirror.network, recipe.gamma)
     with _torch_to_ourselves():
-        shapes = (game.sight.restricted_width, *recipe.hidden, len(game.action_names))
-        blank = [
-            (np.zeros((outputs, inputs), np.float32), np.zeros(outputs, np.float32))
-            for inputs, outputs in pairwise(shapes)
-        ]
-        league = League(blank, recipe.snapshots)
-        setup = Setup(
-            game, league, (0, 1), recipe.max_rounds, restrictions=curriculum(game, generator)
-        )
-        env = FightVecEnv(setup, recipe.environments)
-        model = LeanPPO(
-            LeanPolicy,
-            env,
-            n_steps=recipe.steps_per_update,
-            batch_size=recipe.batch_size,
-            n_epochs=1,
-            gamma=recipe.gamma,
-            gae_lambda=recipe.gae_lambda,
-            policy_kwargs={
-                "net_arch": list(recipe.hidden),
-                "activation_fn": torch.nn.ReLU,
-                "optimizer_kwargs": {"fused": True},
-            },
-            seed=int(generator.integers(2**31)),
-            device="cpu",
-        )
-        cast(LeanPolicy, model.policy).barrier = recipe.barrier
+        model = LookaheadPPO(env, recipe, int(generator.integers(2**31)), device)
         model.set_logger(Logger(None, []))
-        if start:
-            model.policy.load_state_dict({k: torch.tensor(v) for k, v in start.weights.items()})
-        for _ in range(recipe.snapshots):
-            league.admit(actor_layers(_weights(model)), np.zeros(0, np.int64))
-        coach = _Coach(recipe, budget, league, Detours(env._batch, generator), on_update)
+        if start.weights:
+            model.policy.take(start.weights)
+        mirror.network.take(model.policy.weights())
+        coach = _Coach(start, mirror.network, Detours(env.batch, generator), watch)
         model.learn(2**62, callback=coach, log_interval=2**62)
-    return Checkpoint(
-        game.scenario,
-        recipe,
-        seed,
-        earlier_steps + coach.steps,
-        (start.seconds if start else 0.0) + coach.seconds,
-        _weights(model),
-    )
+    return coach.agent
 
 
 class _Coach(BaseCallback):
-    """Between updates: lowers the learning rate and the entropy bonus, and takes a snapshot."""
+    """Between updates: moves the schedule on, and hands the new weights to the compiled code."""
 
-    model: MaskablePPO
+    model: LookaheadPPO
 
     def __init__(
-        self,
-        recipe: Recipe,
-        budget: Budget,
-        league: League,
-        detours: Detours,
-        on_update: Callable[[float], None],
+        self, start: Checkpoint, network: Network, detours: Detours, watch: Watcher
     ) -> None:
         super().__init__()
-        self._recipe, self._budget, self._league = recipe, budget, league
-        self._detours, self._on_update = detours, on_update
-        self._began = self._done = self.seconds = 0.0
-        self.steps = 0
+        self.agent = self._start = start
+        self._network, self._detours, self._watch = network, detours, watch
+        self._since = self._updates = 0.0
 
     def _on_training_start(self) -> None:
-        self._began = time.perf_counter()
+        self._since = time.perf_counter()
 
     def _on_rollout_start(self) -> None:
-        self.steps, self.seconds = self.model.num_timesteps, time.perf_counter() - self._began
-        # One update is made however small the budget.
-        self._done = self._budget.spent(self.seconds, self.steps) if self.steps else 0.0
-        left = 1 - self._done
-        warmth = min(1.0, 0.05 + self._done / self._recipe.warm_up)
-        self.model.lr_schedule = lambda _: self._recipe.learning_rate * warmth * left
-        self.model.ent_coef = self._recipe.entropy * left
-        batch = self._detours.batch
-        self._league.admit(actor_layers(_weights(self.model)), batch.field("_memo"))
-        batch.also_start_from(self._detours.find(), self._recipe.detours)
-        self._on_update(self._done)
+        model, start, recipe = self.model, self._start, self._start.recipe
+        # The first update compiles, which is not training.
+        seconds = time.perf_counter() - self._since if self._updates > 1 else 1e-3
+        self.agent = agent = replace(
+            self.agent,
+            steps=start.steps + model.num_timesteps,
+            seconds=self.agent.seconds + seconds,
+            weights=model.policy.weights(),
+        )
+        if self._updates:
+            self._watch(agent, model.losses)
+        self._since = time.perf_counter()
+        warmth = (agent.done - start.done) / max(1e-9, 1 - start.done) / recipe.warm_up
+        model.left = 1 - agent.done
+        model.lr_schedule = lambda _: recipe.learning_rate * min(1.0, 0.05 + warmth) * model.left
+        self._network.take(agent.weights)
+        if self._updates % _UPDATES_PER_DETOUR == 0:
+            self._detours.batch.also_start_from(self._detours.find(), recipe.detours)
+        self._updates += 1
 
     def _on_step(self) -> bool:
-        return self._done < 1
-
-
-def _weights(model: MaskablePPO) -> Weights:
-    return {name: tensor.numpy().copy() for name, tensor in model.policy.state_dict().items()}
+        return self._updates == 1 or self.agent.done < 1  # one update, however small the budget
 
 
 @contextmanager

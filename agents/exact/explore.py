@@ -95,7 +95,7 @@ def _refusal(machine: Machine, max_bytes: int, nodes: int, why: str) -> TooLarge
         f"{machine.game.scenario.name} is too large to solve exactly within "
         f"{describe_size(max_bytes)}: the search stopped at {nodes:,} state{'s' * (nodes != 1)}, "
         f"and {why}.\nUse fewer fighters or smaller dice, or raise --max-memory. "
-        "`tiltyard train` works at any size, and so does `tiltyard evaluate` without `optimal`."
+        "`tiltyard audit --method agents` and `tiltyard train` work at any size."
     )
 
 

@@ -2,6 +2,8 @@
 
 import logging
 from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -24,6 +26,7 @@ from .ordering import reorder
 from .policy import best_edges, expected_visits
 
 GAP = 1e-9
+_SURE = 1e-7
 
 
 @dataclass(frozen=True)
@@ -37,6 +40,15 @@ class Value:
     def middle(self) -> float:
         return (self.lower + self.upper) / 2
 
+    @property
+    def is_sure(self) -> bool:
+        return self.upper - self.lower < _SURE
+
+
+class BestPlay(NamedTuple):
+    chances: Reals  # of each edge. Only secret choices are ever mixed
+    values: Reals  # of each node, when everyone plays so from there
+
 
 class Solver:
     def __init__(self, game: Game, max_memory: str | float = DEFAULT_MEMORY) -> None:
@@ -48,8 +60,9 @@ class Solver:
             explore(self._machine, max_bytes), opens_round
         )
         heroes, foes = game.scenario.headcounts
-        self._sides = np.array([0] + [1] * heroes + [-1] * foes, np.int8)[self.graph.choosers]
-        self._matrices = Matrices(self.graph, self._sides, self._start)
+        # By node: 1 where the heroes choose, and -1 where the foes do
+        self.sides = np.array([0] + [1] * heroes + [-1] * foes, np.int8)[self.graph.choosers]
+        self._matrices = Matrices(self.graph, self.sides, self._start)
         self._finder = make_finder(plan_packing(game), self.graph.keys, None)
 
     @property
@@ -70,14 +83,14 @@ class Solver:
         spread = self.best_response(foes=agent).middle - self.best_response(heroes=agent).middle
         return max(0.0, 50 * spread / 2)
 
-    def best_play(self) -> Reals:
-        """The chance of each edge under best play. Only secret choices are ever mixed."""
+    @cached_property
+    def best_play(self) -> BestPlay:
         play = self._play(None)
         joined, guesses = self._matrices.join(play)
         bounds = find_bounds(
             self.graph, self._parts, joined, guesses, GAP / 100, leap=not len(guesses.roots)
         )
-        if np.ptp(bounds[self._start]) > 100 * GAP:
+        if np.ptp(bounds[self._start]) > _SURE:
             logging.getLogger("tiltyard").warning(
                 "The solver's bounds did not meet, so its play may fall short of the best."
             )
@@ -85,7 +98,11 @@ class Solver:
         picks = best_edges(self.graph, self._parts.starts, play, bounds)
         chances = np.where(np.repeat(play.aims == 0, np.diff(self.graph.edges)), play.weights, 0.0)
         chances[picks[picks != NO_EDGE]] = 1.0
-        return chances
+        return BestPlay(chances, self._without_peeking(bounds.mean(axis=1), chances))
+
+    def chances(self, heroes: Agent, foes: Agent) -> Reals:
+        """The chance of each edge when these two play."""
+        return self._seated(heroes, foes).weights
 
     def visits(self, chances: Reals) -> Reals:
         """How often a fight passes through each node, with these chances on the edges."""
@@ -103,17 +120,27 @@ class Solver:
         unpack_all(self._finder.address, nodes, rows)
         return rows
 
-    def edges_of(self, nodes: Ints, action: int) -> Ints:
+    def edges_of(self, nodes: Ints, action: int | Ints) -> Ints:
         """The edge that an action takes from each of these nodes, which must all offer it."""
         earlier = np.bitwise_count(self.graph.offered[nodes] & ((1 << action) - 1))
         return np.asarray(self.graph.edges[nodes] + earlier, np.int64)
+
+    def _without_peeking(self, values: Reals, chances: Reals) -> Reals:
+        """Between two secret picks, the bounds are those of a side that saw the first."""
+        graph = self.graph
+        sources = np.repeat(np.arange(len(values), dtype=np.int32), np.diff(graph.edges))
+        edges = np.flatnonzero(graph.secret[sources])
+        for _ in range(2 * len(self.game.scenario.sheets) * bool(len(edges))):
+            ahead = chances[edges] * values[graph.targets[edges]]
+            values = np.where(graph.secret, np.bincount(sources[edges], ahead, len(values)), values)
+        return values
 
     def _value(self, play: Play, gap: float) -> Value:
         bounds = find_bounds(self.graph, self._parts, *self._matrices.join(play), gap)[self._start]
         return Value(float(bounds.min()), float(bounds.max()))  # rounding can cross them
 
     def _play(self, restrictions: Restrictions | None) -> Play:
-        play = Play(self._sides.copy(), self.graph.chances.copy())
+        play = Play(self.sides.copy(), self.graph.chances.copy())
         if restrictions:
             bound = np.array([0, *restrictions.banned]) | np.array([0, *restrictions.forced])
             nodes = np.flatnonzero(bound[self.graph.choosers] & self.graph.offered)

@@ -31,7 +31,7 @@ def kernel(function: Callable[_Arguments, _Result]) -> Callable[_Arguments, _Res
     @cache
     def compiled() -> Callable[_Arguments, _Result]:
         renamed, store = _prepare(function)
-        dispatcher = numba.njit(renamed, no_cfunc_wrapper=True, **_OPTIONS)
+        dispatcher = numba.njit(renamed, no_cfunc_wrapper=True, nogil=True, **_OPTIONS)
         dispatcher._cache = store
         return cast(Callable[_Arguments, _Result], dispatcher)
 

@@ -2,8 +2,8 @@
 
 from ..errors import RulesError
 from .memory import count_bits, lowest_bit, words
-from .state import Header
-from .table import CHOICE, OVER, PASS
+from .state import Fighter, Header
+from .table import CHOICE, FOCUS, OVER, PASS, SPREAD
 
 MOST_STEPS = 1_000_000  # without a stop, or without a new round
 
@@ -51,10 +51,31 @@ def legal_actions(fight: Header) -> int:
         return 1 << PASS
     fighter = fight._fighter(fight._chooser - 1)
     table, offered = fight._table, offered_actions(fight)
+    if fighter._forced >> FOCUS and offered >> table.first_target:
+        return _habitual_targets(fight, offered, -1 if fighter._forced >> SPREAD else 1)
     forced = fighter._forced & offered & ~(fight._planned << table.steps[fight._step].first_action)
     if forced & table.exits == 0 and count_bits(forced) <= fight._to_plan:
         forced = 0  # a later part of the plan can still take it
     return restrict(offered, fighter._banned, forced, fighter._aside)
+
+
+def _habitual_targets(fight: Header, offered: int, sign: int) -> int:
+    """Those picked on most (`sign` 1) or least (-1) so far."""
+    targets = best = 0
+    while offered:
+        action = lowest_bit(offered)
+        count = sign * enemy_named_by(fight, action)._picked_on
+        if targets == 0 or count > best:
+            targets, best = 0, count
+        targets |= (count == best) << action
+        offered &= offered - 1
+    return targets
+
+
+def enemy_named_by(fight: Header, action: int) -> Fighter:
+    table = fight._table
+    first = 0 if fight._choosing_side else count_bits(table.heroes)
+    return fight._fighter(first + action - table.first_target)
 
 
 def restrict(legal: int, banned: int, forced: int, aside: int) -> int:

@@ -11,9 +11,7 @@ from .observation import plan_sight
 from .ruleset import Decision
 from .slots import fight_slots, fighter_slots
 from .state import Fate, Step
-from .table import StepPlan
-
-MOST_ACTIONS = 63  # a set of actions is the bits of one word
+from .table import FOCUS, MOST_ACTIONS, SPREAD, StepPlan
 
 
 @dataclass(frozen=True)
@@ -61,6 +59,8 @@ class Game:
 
         most = max(scenario.headcounts)
         aims = most > 1 and any(each.is_target for each in self.ruleset.decisions.values())
+        self.first_target = len(self.options) + 1
+        self.habits = {"focus": FOCUS, "spread": SPREAD} if aims else {}
         targets = [f"target/{index}" for index in range(most if aims else 0)]
         self.action_names = ("pass", *map(str, self.options), *targets)
         if len(self.action_names) > MOST_ACTIONS:
@@ -70,8 +70,9 @@ class Game:
         self.fight_slots = fight_slots(scenario)
         self.fighter_slots = fighter_slots(scenario)
         self.slots = self.fight_slots + self.fighter_slots * len(scenario.sheets)
+        restrictable = [*(each.action for each in self.options), *self.habits.values()]
         self.sight, self.feature_names = plan_sight(
-            scenario, self.fight_slots, self.fighter_slots, [each.action for each in self.options]
+            scenario, self.fight_slots, self.fighter_slots, restrictable
         )
 
     def __reduce__(self) -> tuple[type["Game"], tuple[Scenario]]:
@@ -100,7 +101,7 @@ class Game:
 
     def _options_of(self, decision: Decision) -> tuple[int, int]:
         if decision.is_target:
-            return len(self.options) + 1, 2 ** max(self.scenario.headcounts) - 1
+            return self.first_target, 2 ** max(self.scenario.headcounts) - 1
         options = [option for option in self.options if option.decision == decision.name]
         offered = sum(each.bit for each in options if not each.is_exit or each.stake is not None)
         return options[0].action, offered >> options[0].action

@@ -51,6 +51,7 @@ class Machine:
 
         self.table = table = Table(self.root, self.root)
         table.actions, table.exits = len(game.action_names), game.exits
+        table.first_target = game.first_target
         table.heroes, table.headcount = 2 ** scenario.headcounts[0] - 1, len(sheets)
         table.first_fighter, table.fighter_width = len(game.fight_slots), len(game.fighter_slots)
         table.width = len(game.slots)

@@ -9,6 +9,7 @@ from .flow import (
     MOST_STEPS,
     check_ranges,
     copy_fight,
+    enemy_named_by,
     is_choice,
     legal_actions,
     plainest,
@@ -62,6 +63,8 @@ def play_on(fight: Header, action: int) -> None:
                 break
             else:
                 action = ask_agent(fight, legal)
+        if action >= table.first_target:
+            enemy_named_by(fight, action)._picked_on += 1
         proceed(fight, action)
         action = PASS
         steps_left -= 1

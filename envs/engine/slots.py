@@ -21,6 +21,7 @@ class Slot:
     high: int
     words: type[Words] | None = None
     is_secret: bool = False
+    is_flag: bool = False
 
     @property
     def is_state(self) -> bool:
@@ -63,7 +64,7 @@ def _declared(view: type[View], first: int, scenario: Scenario) -> Iterator[Slot
         declared = view.declarations.get(name)
         is_secret = isinstance(declared, Secret) and issubclass(view, Fighter)
         if field.kind is bool and (declared is None or is_secret):
-            yield Slot(name, 0, 1, None, is_secret)
+            yield Slot(name, 0, 1, None, is_secret, is_flag=True)
         elif is_words(field.kind) and (declared is None or is_secret):
             yield Slot(name, 0, len(field.kind) - 1, field.kind, is_secret)
         elif field.kind is int and isinstance(declared, Between):

@@ -67,6 +67,7 @@ class Fighter(View):
     _banned: int
     _forced: int
     _aside: int
+    _picked_on: int  # how often the enemy chose them as a target. Only the sampler counts
     fate: Fate
 
     def tell(self, text: str, number: int = 0) -> None:
@@ -85,7 +86,6 @@ class Header(View):
     _dice: int
     _whim: int  # the agents' own random stream, apart from the dice
     _outside: int  # the sides that are played from Python, as bits
-    _memo: int  # an agent's note to itself, 0 when a fight starts
     _reported: bool
     # The state proper. A fighter is named by number + 1, and 0 is nobody.
     _step: int
@@ -130,6 +130,7 @@ class Header(View):
 
 # A ruleset's own fields come after these.
 _HEADER_SLOTS, _FIGHTER_SLOTS = len(layout(Header)), len(layout(Fighter))
+FIRST_STATE_SLOT = layout(Header)["_step"].slot
 
 
 def header_field(rows: Ints, name: str) -> Ints:

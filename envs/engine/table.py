@@ -15,6 +15,10 @@ OVER = 0  # the step of a fight that has ended
 PASS = 0  # the one legal action when there is nothing to choose
 MOST_ROLLS = 256  # in one step
 
+MOST_ACTIONS = 61  # a set of actions is the bits of one word, which has two more for these
+# Targeting habits, which are forced as actions are: pick the enemy picked most so far, or least.
+FOCUS, SPREAD = 61, 62
+
 
 @dataclass(frozen=True)
 class StepPlan:
@@ -51,7 +55,7 @@ class Sight:
     block_width: int
     blocks_per_side: int
     width: int
-    restrictable: tuple[int, ...]  # the actions that a restriction can name
+    restrictable: tuple[int, ...]  # the actions and habits that a restriction can name
     restricted_width: int
 
 
@@ -62,6 +66,7 @@ class Table(View):
     stakes: tuple[float, ...]  # by fate
     sight: Sight
     actions: int
+    first_target: int  # the action that picks the first enemy
     exits: int  # as bits of actions
     heroes: int  # as bits of fighters
     headcount: int

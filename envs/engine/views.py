@@ -186,7 +186,10 @@ class Block:
     def __init__(self, head: type[View]) -> None:
         self._draft = [0] * len(layout(head))
         self.constants: dict[int, object] = {}
-        self._offsets: dict[tuple[int, Annotation], int] = {}  # so that a shared table is kept once
+        # Equal records are kept once. Were it only shared ones, a pickled fight's offsets could
+        # be wrong in the block of its unpickled scenario.
+        self._offsets: dict[tuple[Annotation, tuple[int, ...]], int] = {}
+        self._added: dict[tuple[int, Annotation], tuple[object, int]] = {}  # by id, to save time
 
     def add(self, value: Any, kind: Annotation) -> int:
         """The word that stands for a value, storing whatever that word refers to."""
@@ -196,15 +199,17 @@ class Block:
             return text_handle(value)
         if kind in (int, bool) or is_words(kind):
             return int(value)
-        if (id(value), kind) in self._offsets:
-            return self._offsets[id(value), kind]
+        if (id(value), kind) in self._added:
+            return self._added[id(value), kind][1]
         if class_of(kind) is tuple:
             record = [len(value), *(self.add(item, get_args(kind)[0]) for item in value)]
         else:
             record = [self.add(getattr(value, name), f.kind) for name, f in layout(kind).items()]
-        offset = self._offsets[id(value), kind] = len(self._draft)
-        self._draft += record or [0]
-        self.constants[offset] = value
+        offset = self._offsets.setdefault((kind, tuple(record)), len(self._draft))
+        if offset == len(self._draft):
+            self._draft += record or [0]
+            self.constants[offset] = value
+        self._added[id(value), kind] = value, offset
         return offset
 
     def seal(self) -> int:

@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from ...agents.at_random import RandomAgent
-from ...agents.exact.optimal import OptimalAgent
+from ...agents.exact.book import OptimalAgent
 from ...agents.exact.solver import Solver
 from ...agents.scripted import ScriptedAgent
 from ...envs.batch import draw_series, look_at
@@ -28,6 +28,7 @@ _STOPS = 20_000
 _POSITIONS_PER_ROLL = 12
 _SAMPLES = 20_000
 _FIGHTS = 10_000
+_ROUNDS = 30
 _SECRETS = 100
 _ROWS_AT_ONCE = 20_000
 _FALSE_ALARMS = 1e-7  # the chance that one sampled comparison fails on sound rules
@@ -245,7 +246,8 @@ class Checks:
 
     def _random_play(self, game: Game) -> Reals:
         staying = Restrictions.on(game, self._everyone, ban=game.exits)
-        arena = Arena(game, RandomAgent(), RandomAgent())
+        # A round cap treats both sides alike, and random play can be very slow to end a fight.
+        arena = Arena(game, RandomAgent(), RandomAgent(), _ROUNDS)
         return arena.play(draw_series(self._random, _FIGHTS), staying).results
 
     def _name(self, step: int) -> str:

@@ -1,4 +1,4 @@
-"""The report's charts, as SVG."""
+"""Charts, as SVG."""
 
 import io
 from collections.abc import Sequence
@@ -7,6 +7,7 @@ from typing import Literal
 import matplotlib
 from matplotlib.figure import Figure
 
+from ...training.checkpoint import CurvePoint
 from ..findings import OptionRow
 from .sections import Section
 
@@ -29,13 +30,16 @@ Figures = Literal["worth", "always"]
 
 
 def bar_chart(section: Section, figures: Figures) -> bytes:
-    """Exact figures as bars, and any agent's as dots with their intervals."""
-    exact, learnt = _figures(section.options, figures), _figures(section.agent_options, figures)
+    """Exact figures as bars, and an agent's as dots with their intervals."""
+    shown = _figures(section.options, figures)
+    learnt = shown if section.is_estimated else _figures(section.agent_options, figures)
     with matplotlib.rc_context(_STYLE):  # type: ignore[arg-type]
-        figure = Figure(figsize=(4.8, 1.1 + 0.38 * len(exact)), layout="constrained")
+        figure = Figure(figsize=(4.8, 1.1 + 0.38 * len(shown)), layout="constrained")
         axes = figure.subplots()
-        places = range(len(exact))
-        axes.barh(places, [each[0] for each in exact.values()], 0.6, color=_EXACT, label="Exact")
+        places = range(len(shown))
+        if not section.is_estimated:
+            lengths = [each[0] for each in shown.values()]
+            axes.barh(places, lengths, 0.6, color=_EXACT, label="Exact")
         if learnt:
             middles, lows, highs = zip(*learnt.values(), strict=True)
             reach = [
@@ -50,21 +54,43 @@ def bar_chart(section: Section, figures: Figures) -> bytes:
                 color=_AGENT,
                 markeredgecolor="white",
                 capsize=4,
-                label="Agent, with its margin",
+                clip_on=False,
+                label="Agent, with its interval",
             )
             figure.legend(loc="outside upper right", ncols=2, frameon=False, fontsize=9)
-        for place, (name, (middle, _, _)) in enumerate(exact.items()):
+        for place, (name, (middle, _, _)) in enumerate(shown.items()):
             end = max(middle, learnt[name][2]) if learnt else middle
             axes.annotate(
                 f"{middle:.2f}", (end, place), (8, 0), textcoords="offset points", va="center"
             )
-        axes.set_yticks(places, list(exact))
-        axes.invert_yaxis()
-        left, right = axes.get_xlim()
-        axes.set_xlim(min(0, left) if learnt else 0, max(1, right * 1.2))
+        axes.set_yticks(places, list(shown))
+        axes.set_ylim(len(shown) - 0.4, -0.6)
+        axes.set_xlim(0, max(1, axes.get_xlim()[1] * 1.2))
         axes.set_xlabel(_LABELS[figures])
-        svg = io.BytesIO()
-        figure.savefig(svg, format="svg", metadata={"Date": None, "Creator": None})
+        return _svg(figure)
+
+
+def learning_curve(curve: Sequence[CurvePoint], yardstick: str) -> bytes:
+    lines = {f"Score against {yardstick}": [(point.steps, point.score) for point in curve]}
+    if graded := [(p.steps, p.exploitability) for p in curve if p.exploitability is not None]:
+        lines["Exploitability, in points"] = graded
+    with matplotlib.rc_context(_STYLE):  # type: ignore[arg-type]
+        figure = Figure(figsize=(6, 0.6 + 2.4 * len(lines)), layout="constrained")
+        panels = figure.subplots(len(lines), sharex=True, squeeze=False)[:, 0]
+        for axes, (label, points) in zip(panels, lines.items(), strict=True):
+            steps, heights = zip(*points, strict=True)
+            axes.plot([each / 1e6 for each in steps], heights, "o-", color=_AGENT)
+            axes.set_ylabel(label)
+        if graded:
+            panels[1].set_ylim(bottom=0)
+        panels[-1].set_xlim(left=0)
+        panels[-1].set_xlabel("Millions of steps")
+        return _svg(figure)
+
+
+def _svg(figure: Figure) -> bytes:
+    svg = io.BytesIO()
+    figure.savefig(svg, format="svg", metadata={"Date": None, "Creator": None})
     return svg.getvalue()
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import jinja2
 
 from ..findings import Audit
-from . import wording
+from . import agent_wording, wording
 from .charts import Figures, bar_chart
 from .sections import Section, sections
 
@@ -28,6 +28,7 @@ def render(audit: Audit) -> str:
         audit=audit,
         sections=sections(audit),
         wording=wording,
+        agent_wording=agent_wording,
         chart=_chart,
         settings=list(_flattened(audit.settings, "")),
     )

@@ -13,9 +13,10 @@ _SAME = 1e-4  # points; far under what is printed, and over what the solver's bo
 @dataclass(frozen=True)
 class Section:
     title: str
+    is_estimated: bool  # by an agent, in place of the solver
     options: tuple[OptionRow, ...]
     exits: tuple[ExitsRow, ...]
-    agent_options: tuple[OptionRow, ...]  # empty without training
+    agent_options: tuple[OptionRow, ...]  # a second opinion, beside exact figures
     agent_exits: tuple[ExitsRow, ...]
 
 
@@ -23,17 +24,18 @@ def sections(audit: Audit) -> list[Section]:
     """One for each kind of fighter that has a choice. Mirror images share one."""
     found = []
     for side, entry, fighter in dict.fromkeys((r.side, r.entry, r.fighter) for r in audit.options):
-        agent = audit.agent
+        agent = audit.agent if audit.method == "exact" else None
         found.append(
             Section(
                 f"{fighter} ({side})",
+                audit.method != "exact",
                 _of(audit.options, side, entry),
                 _of(audit.exits, side, entry),
                 _of(agent.options if agent else (), side, entry),
                 _of(agent.exits if agent else (), side, entry),
             )
         )
-    if len(found) == 2 and _are_mirror_images(*found):
+    if audit.method == "exact" and len(found) == 2 and _are_mirror_images(*found):
         return [replace(found[0], title=f"{found[0].title}, and the same for {found[1].title}")]
     return found
 

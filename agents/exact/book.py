@@ -1,0 +1,64 @@
+"""Agents that look their moves up, position by position."""
+
+import numpy as np
+
+from ...envs.engine.agent import Agent
+from ...envs.engine.flow import offered_actions
+from ...envs.engine.memory import Reals, Routine, lowest_bit, reals, words
+from ...envs.engine.sampler import pick_by_chance
+from ...envs.engine.state import Header
+from ...envs.engine.views import Parcel, View
+from .keys import EMPTY, Finder, make_finder, plan_packing
+from .solver import Solver
+
+
+class _Book(View):
+    finder: int
+    firsts: int  # by choice: where its entries begin
+    chances: int  # of each action on offer
+    values: int  # of the same, to the chooser
+
+
+class BookAgent(Agent):
+    """Follows a chance for each edge. If a restriction forbids all that it would do, it takes the
+    action that is best for unrestricted play."""
+
+    def __init__(self, solver: Solver, chances: Reals) -> None:
+        graph, self._packing = solver.graph, plan_packing(solver.game)
+        is_choice, counts = graph.choosers > 0, np.diff(graph.edges).astype(np.int64)
+        edges = np.repeat(is_choice, counts)
+        self._keys = graph.keys[is_choice]
+        self._firsts = np.cumsum(counts[is_choice]) - counts[is_choice]
+        self._chances = chances[edges]
+        signs = np.repeat(solver.sides[is_choice], counts[is_choice])
+        self._values = signs * solver.best_play.values[graph.targets[edges]]
+
+    def routine(self) -> tuple[Routine, Parcel]:
+        finder = make_finder(self._packing, self._keys, len(self._keys))
+        return _look_up, Parcel(
+            _Book, finder=finder, firsts=self._firsts, chances=self._chances, values=self._values
+        )
+
+
+class OptimalAgent(BookAgent):
+    def __init__(self, solver: Solver) -> None:
+        super().__init__(solver, solver.best_play.chances)
+
+
+def _look_up(root: int, address: int, data: int, legal: int) -> int:
+    fight, book = Header(address, root), _Book(data, root)
+    table, finder = fight._table, Finder(book.finder, root)
+    node = finder.node_at(finder.place_of(address))
+    if node == EMPTY:
+        return table.finish(EMPTY)
+    left, edge = offered_actions(fight), words(book.firsts)[node]
+    allowed, best, best_value = 0.0, 0, -2.0
+    while left:
+        action = lowest_bit(left)
+        reals(table.mix)[action] = reals(book.chances)[edge]
+        if legal >> action & 1:
+            allowed += reals(book.chances)[edge]
+            if reals(book.values)[edge] > best_value:
+                best, best_value = action, reals(book.values)[edge]
+        left, edge = left & (left - 1), edge + 1
+    return table.finish(pick_by_chance(fight, legal) if allowed > 0 else best)

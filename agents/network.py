@@ -1,0 +1,222 @@
+"""The layout of an agent's network, and how compiled code runs one without torch.
+
+A network gives a logit for each action, and then the value of the position to the side that sees it.
+In a duel it is a plain stack of layers over the observation. In a party one shared layer first
+sums up each fighter, so the weights do not grow with the headcount, and each target is rated from
+that enemy's own summary. `training/policy.py` is the same network in torch.
+"""
+
+from itertools import pairwise
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..envs.engine.game import Game
+from ..envs.engine.memory import WORD, Ints, halves, singles, words
+from ..envs.engine.observation import observe
+from ..envs.engine.state import Header
+from ..envs.engine.views import Parcel, View
+
+Singles = NDArray[np.float32]
+Weights = dict[str, Singles]  # NAME.weight, as (outputs, inputs), and NAME.bias
+
+# The summaries that the stack reads: the chooser, the sum of their side, the sum of the enemies,
+# and whichever enemy is acting or targeted.
+POOLS = 4
+NOBODY = -1
+
+_SINGLE = 4
+_PARTY_LAYERS = ("fighter", "kind", "target", "situation", "aim")
+_FIGHTER, _KIND, _TARGET, _SITUATION, _AIM = range(-len(_PARTY_LAYERS), 0)
+
+
+def layer_sizes(game: Game, hidden: tuple[int, ...], summary: int) -> dict[str, tuple[int, int]]:
+    """Each layer's inputs and outputs. `summary` is the width of one fighter's, or 0 for none."""
+    sight = game.sight
+    first = sight.first_block + POOLS * summary if summary else sight.restricted_width
+    widths = (first, *hidden, len(game.action_names) + 1)
+    stack = {f"stack_{depth}": size for depth, size in enumerate(pairwise(widths))}
+    party = (
+        (sight.block_width + 2 * len(sight.restrictable), summary),
+        (len(game.scenario.kinds), summary),
+        (summary, summary),
+        (hidden[-1], summary),
+        (summary, 1),
+    )
+    return (dict(zip(_PARTY_LAYERS, party, strict=True)) if summary else {}) | stack
+
+
+def kinds_in_sight(game: Game) -> Ints:
+    """Which kind of fighter each block of an observation shows, as (side, chooser, block)."""
+    most = game.sight.blocks_per_side
+    sides: tuple[list[int], list[int]] = ([], [])
+    for number, kind in enumerate(game.scenario.kinds):
+        sides[kind.side].extend([number] * len(kind.fighters))
+    table = np.full((2, most, 2 * most), NOBODY)
+    for side, own in enumerate(sides):
+        enemies = sides[1 - side]
+        for lead in range(len(own)):
+            table[side, lead, : len(own)] = [own[lead], *own[:lead], *own[lead + 1 :]]
+            table[side, lead, most : most + len(enemies)] = enemies
+    return table
+
+
+class Network:
+    def __init__(self, game: Game, weights: Weights) -> None:
+        self._party = [name for name in _PARTY_LAYERS if f"{name}.bias" in weights]
+        depth = len(weights) // 2 - len(self._party)
+        self._names = [*self._party, *(f"stack_{each}" for each in range(depth))]
+        self._sizes = np.array([weights[f"{name}.weight"].shape[::-1] for name in self._names])
+        self._kinds, self._sight = kinds_in_sight(game), game.sight
+        self._numbers = self._flatten(weights)
+
+    def take(self, weights: Weights) -> None:
+        """Change the weights in place, under any compiled code that is using them."""
+        self._numbers[:] = self._flatten(weights)
+
+    def parcel(self) -> Parcel:
+        """A `Brain`, with room of its own to think in."""
+        lengths = (self._sizes[:, 0] + 1) * self._sizes[:, 1]
+        addresses = self._numbers.ctypes.data + _SINGLE * (np.cumsum(lengths) - lengths)
+        layers = np.column_stack([addresses, self._sizes]).astype(np.int64, order="C")
+        widest = max(self._sight.restricted_width, self._sizes.max()) + 4
+        summary = int(self._sizes[0, 1]) if self._party else 0
+        return Parcel(
+            Brain,
+            numbers=self._numbers,
+            layers=layers,
+            stack=layers[len(self._party) :],
+            depth=len(layers) - len(self._party),
+            summary=summary,
+            kinds=self._kinds,
+            summaries=np.zeros((2 * self._sight.blocks_per_side, summary), np.float32),
+            active=np.zeros(widest, np.int32),
+            **{name: np.zeros(widest, np.float32) for name in ("seen", "here", "there")},
+        )
+
+    def _flatten(self, weights: Weights) -> Singles:
+        layers = [(weights[f"{name}.bias"], weights[f"{name}.weight"].T) for name in self._names]
+        return np.concatenate([part.ravel() for layer in layers for part in layer])
+
+
+class Brain(View):
+    numbers: int
+    layers: int  # a `_Layer` each
+    stack: int  # the first of the stack's. A party's own layers come before it
+    depth: int
+    summary: int
+    kinds: int
+    # Working memory
+    summaries: int
+    active: int
+    seen: int
+    here: int
+    there: int
+
+
+class _Layer(View):
+    biases: int  # the address of these, and then of a row of weights for each input
+    inputs: int
+    outputs: int
+
+
+def think(brain: Brain, fight: Header, side: int, aiming: bool) -> int:
+    """The address of the logits and the value. The targets' logits are right only if `aiming`."""
+    here, there = brain.here, brain.there
+    if brain.summary:
+        observe(fight, side, brain.seen, True)
+        _sum_up(brain, fight, side, here)
+    else:
+        observe(fight, side, here, True)
+    for depth in range(brain.depth):
+        _apply(brain, depth, here, there)
+        here, there = there, here
+    if aiming and brain.summary:
+        _rate_targets(brain, fight, there, here)
+    return here
+
+
+def _sum_up(brain: Brain, fight: Header, side: int, address: int) -> None:
+    sight, seen, out, width = fight._table.sight, singles(brain.seen), singles(address), brain.summary
+    most, head, lead = sight.blocks_per_side, sight.first_block, 0
+    for column in range(head):
+        out[column] = seen[column]
+    for column in range(head, head + POOLS * width):
+        out[column] = 0.0
+    for index in range(most):
+        lead += index * int(seen[sight.chooser_column + index])
+    kinds = words(brain.kinds + WORD * (side * most + lead) * 2 * most)
+    fighter, by_kind, rules = _layer(brain, _FIGHTER), _layer(brain, _KIND), 2 * len(sight.restrictable)
+    for block in range(2 * most):
+        if kinds[block] == NOBODY:
+            continue
+        place, start = brain.summaries + _SINGLE * block * width, head + block * sight.block_width
+        summary, of_kind = singles(place), singles(_row(by_kind, kinds[block]))
+        for unit in range(width):
+            bias = singles(fighter.biases)[unit] + singles(by_kind.biases)[unit]
+            summary[unit] = bias + of_kind[unit]
+        _add(brain, fighter, 0, sight.block_width, brain.seen + _SINGLE * start, place)
+        restrictions = brain.seen + _SINGLE * (sight.width + block * rules)
+        _add(brain, fighter, sight.block_width, rules, restrictions, place)
+        if block == 0:
+            _pool(address + _SINGLE * head, place, width, 1.0)
+        _pool(address + _SINGLE * (head + (1 + block // most) * width), place, width, 1 / most)
+        if block >= most and seen[start + 1] + seen[start + 2] > 0:
+            _pool(address + _SINGLE * (head + 3 * width), place, width, 1.0)
+
+
+def _pool(total: int, summary: int, width: int, share: float) -> None:
+    weight, zero = np.float32(share), np.float32(0)
+    for unit in range(width):
+        singles(total)[unit] += weight * max(singles(summary)[unit], zero)  # type: ignore[call-overload]
+
+
+def _rate_targets(brain: Brain, fight: Header, situation: int, logits: int) -> None:
+    table, width = fight._table, brain.summary
+    context, mixed, rating = brain.seen, situation, situation + _SINGLE * width
+    _apply(brain, _SITUATION, situation, context)
+    for index in range(table.actions - table.first_target):
+        if fight._offered >> index & 1:
+            enemy = brain.summaries + _SINGLE * (table.sight.blocks_per_side + index) * width
+            _apply(brain, _TARGET, enemy, mixed)
+            for unit in range(width):
+                singles(mixed)[unit] += singles(context)[unit]
+            _apply(brain, _AIM, mixed, rating)
+            singles(logits)[table.first_target + index] = singles(rating)[0]
+
+
+def _layer(brain: Brain, depth: int) -> _Layer:
+    return _Layer(brain.stack + 3 * WORD * depth, brain._root)
+
+
+def _row(layer: _Layer, source: int) -> int:
+    return layer.biases + _SINGLE * (source + 1) * layer.outputs
+
+
+def _apply(brain: Brain, depth: int, inputs: int, outputs: int) -> None:
+    layer = _layer(brain, depth)
+    out, biases = singles(outputs), singles(layer.biases)
+    for unit in range(layer.outputs):
+        out[unit] = biases[unit]
+    _add(brain, layer, 0, layer.inputs, inputs, outputs)
+
+
+def _add(brain: Brain, layer: _Layer, first: int, count: int, inputs: int, outputs: int) -> None:
+    """Skipping inputs that are not positive is the ReLU, and spares most of a one-hot's work."""
+    signals, out, active, found = singles(inputs), singles(outputs), halves(brain.active), 0
+    rows, width = _row(layer, first), layer.outputs
+    for source in range(count):
+        active[found] = source
+        found += signals[source] > 0
+    # Three at a time, to read and write the outputs a third as often.
+    for at in range(0, found - 2, 3):
+        a, b, c = signals[active[at]], signals[active[at + 1]], signals[active[at + 2]]
+        of_a = singles(rows + _SINGLE * width * active[at])
+        of_b = singles(rows + _SINGLE * width * active[at + 1])
+        of_c = singles(rows + _SINGLE * width * active[at + 2])
+        for unit in range(width):
+            out[unit] += a * of_a[unit] + b * of_b[unit] + c * of_c[unit]
+    for at in range(found - found % 3, found):
+        a, of_a = signals[active[at]], singles(rows + _SINGLE * width * active[at])
+        for unit in range(width):
+            out[unit] += a * of_a[unit]

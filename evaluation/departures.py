@@ -1,0 +1,126 @@
+"""Where an agent departs from best play in one match, and what each departure costs it.
+
+A pick costs the fall in the position's exact value, times how often the match comes to it. So the
+two sides' costs make up the whole gap between the match's score and the fight's value, unless the
+match can stall.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..agents.exact.solver import Solver
+from ..envs.engine.agent import Agent
+from ..envs.engine.memory import Ints, Reals
+from ..envs.engine.slots import Slot
+from ..envs.settings import SIDES
+
+_ROUNDING = 1e-8  # in value
+_WORTH_A_ROW = 1e-4  # points
+
+
+@dataclass(frozen=True, kw_only=True)
+class Departure:
+    decision: str
+    picked: str
+    best: str | None  # None for a secret choice, where best play is a mix
+    times: float  # in a fight, on average
+    cost: float  # in points
+    example: str | None  # the position in which it costs most
+
+
+@dataclass(frozen=True, kw_only=True)
+class PolicyReport:
+    side: str
+    agent: str
+    cost: float  # of all its departures in this match
+    exploitability: float  # what it loses from this seat to a best response
+    departures: tuple[Departure, ...]  # the dearest first
+
+
+def policy_reports(
+    solver: Solver, heroes: Agent, foes: Agent, names: tuple[str, str]
+) -> tuple[PolicyReport, ...]:
+    graph, values = solver.graph, solver.best_play.values
+    chances = solver.chances(heroes, foes)
+    sources = np.repeat(np.arange(len(values)), np.diff(graph.edges))
+    times = solver.visits(chances)[sources] * chances
+    falls = solver.sides[sources] * (values[sources] - values[graph.targets])
+    value = solver.value().middle
+    losses = (
+        value - solver.best_response(heroes=heroes).middle,
+        solver.best_response(foes=foes).middle - value,
+    )
+    reports = []
+    for side, sign in enumerate((1, -1)):
+        is_off = (solver.sides[sources] == sign) & (times > 0) & (np.abs(falls) > _ROUNDING)
+        edges = np.flatnonzero(is_off)
+        costs = 50 * times[edges] * falls[edges]
+        found = _grouped(solver, edges, sources[edges], times[edges], costs)
+        reports.append(
+            PolicyReport(
+                side=SIDES[side],
+                agent=names[side],
+                cost=max(0.0, float(costs.sum())),
+                exploitability=max(0.0, 50 * losses[side]),
+                departures=tuple(sorted(found, key=lambda each: -each.cost)),
+            )
+        )
+    return tuple(reports)
+
+
+def _grouped(
+    solver: Solver, edges: Ints, nodes: Ints, times: Reals, costs: Reals
+) -> list[Departure]:
+    graph, names = solver.graph, solver.game.action_names
+    best_edges = np.maximum.reduceat(
+        np.append(np.arange(len(graph.targets)) * (solver.best_play.chances > 0), 0),
+        graph.edges[:-1],
+    )[nodes]
+    picked, best = _actions(solver, nodes, edges), _actions(solver, nodes, best_edges)
+    best[graph.secret[nodes]] = 0
+    found = []
+    for action, better in np.unique(np.stack([picked, best]), axis=1).T:
+        group = np.flatnonzero((picked == action) & (best == better))
+        if costs[group].sum() >= _WORTH_A_ROW:
+            dearest = nodes[group[costs[group].argmax()]]
+            decision, _, option = names[action].partition("/")
+            found.append(
+                Departure(
+                    decision=decision,
+                    picked=option,
+                    best=names[better].partition("/")[2] if better else None,
+                    times=float(times[group].sum()),
+                    cost=float(costs[group].sum()),
+                    example=_describe(solver, dearest) if better else None,
+                )
+            )
+    return found
+
+
+def _actions(solver: Solver, nodes: Ints, edges: Ints) -> Ints:
+    left, places = solver.graph.offered[nodes], edges - solver.graph.edges[nodes]
+    for place in range(places.max(initial=0)):
+        left = np.where(places > place, left & (left - 1), left)
+    return np.bitwise_count((left & -left) - 1).astype(np.int64)
+
+
+def _describe(solver: Solver, node: int) -> str:
+    """The fields that are not 0, in the ruleset's own words."""
+    game, row = solver.game, solver.fights(np.array([node]))[0]
+    fight, fighters = np.split(row, [len(game.fight_slots)])
+    parts = [_fields(game.fight_slots, fight)]
+    for name, own in zip(
+        game.scenario.fighter_names, fighters.reshape(-1, len(game.fighter_slots)), strict=True
+    ):
+        parts.append(f"{name}: {_fields(game.fighter_slots, own) or 'nothing to note'}")
+    return "; ".join(filter(None, parts))
+
+
+def _fields(slots: list[Slot], values: Ints) -> str:
+    shown = []
+    for slot, value in zip(slots, values.tolist(), strict=True):
+        if value and slot.is_state and not slot.name.startswith("_"):
+            name = slot.name.replace("_", " ")
+            shown.append(name if slot.is_flag else f"{name} {(slot.words or int)(value)}")
+    return ", ".join(shown)

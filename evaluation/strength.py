@@ -1,0 +1,88 @@
+"""How good an agent is, measured without the solver."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..agents.at_random import RandomAgent
+from ..agents.scripted import ScriptedAgent
+from ..envs.engine.agent import Agent
+from ..envs.engine.game import Game
+from ..envs.engine.memory import Reals
+from ..envs.restrictions import Restrictions
+from ..envs.settings import SIDES
+from .estimates import FIRST_FIGHTS, Estimate, sample_until_sure
+from .results import Interval
+from .rollouts import Arena, Record
+
+
+@dataclass(frozen=True, kw_only=True)
+class ScriptRow:
+    """How much better the agent does in one seat than a script does, both against that script."""
+
+    script: str
+    side: str
+    lead: float  # in points
+    interval: Interval
+
+
+def gain_over(
+    game: Game,
+    challenger: Agent,
+    agent: Agent,
+    seed: int,
+    restrictions: Sequence[Restrictions | None] = (None,),
+) -> Estimate:
+    """The points by which the challenger beats the agent, over both seats and all `restrictions`.
+
+    The fight's own value cancels, so this is the agent's exploitability if the challenger is a best
+    response, and else less.
+    """
+    arenas = Arena(game, challenger, agent), Arena(game, agent, challenger)
+    pairs = [
+        [Record(arena, seed + number, each) for arena in arenas]
+        for number, each in enumerate(restrictions)
+    ]
+
+    def sample(fights: int) -> tuple[Reals, int]:
+        each = -(-fights // len(pairs))
+        gains = [(first.scores(each) - second.scores(each)) / 2 for first, second in pairs]
+        work = np.mean([1 / max(1, record.affordable) for pair in pairs for record in pair])
+        return np.concatenate(gains), int(1 / work)
+
+    return sample_until_sure(sample, lambda gain: max(0.03, 0.15 * gain), FIRST_FIGHTS)
+
+
+def against_scripts(game: Game, agent: Agent, seed: int) -> tuple[ScriptRow, ...]:
+    rows = []
+    for name in game.ruleset.scripts:
+        script = ScriptedAgent(game.ruleset, name)
+        # Two of a kind may stall to the round cap, which is slow, so they get few fights.
+        alone = Record(Arena(game, script, script), seed)
+        for side, seats in enumerate(((agent, script), (script, agent))):
+            lead = _lead(Record(Arena(game, *seats), seed), alone, 1 - 2 * side)
+            rows.append(
+                ScriptRow(script=name, side=SIDES[side], lead=lead.middle, interval=lead.interval)
+            )
+    return tuple(rows)
+
+
+def score_against_yardstick(game: Game, agent: Agent) -> float:
+    """A quick figure for the learning curve, over both seats. An equal would score 50."""
+    name, fights = yardstick(game), 8000 // len(game.scenario.sheets)
+    rival = RandomAgent() if name == "random" else ScriptedAgent(game.ruleset, name)
+    first, second = (Record(Arena(game, *seats), 0) for seats in ((agent, rival), (rival, agent)))
+    return 50 + float((first.scores(fights) - second.scores(fights)).mean()) / 2
+
+
+def yardstick(game: Game) -> str:
+    scripts = game.ruleset.scripts
+    return "sensible" if "sensible" in scripts else next(iter(scripts), "random")
+
+
+def _lead(ours: Record, theirs: Record, sign: int) -> Estimate:
+    def sample(fights: int) -> tuple[Reals, int]:
+        return sign * (ours.scores(fights) - theirs.scores(fights)), ours.affordable
+
+    return sample_until_sure(sample, lambda lead: max(0.5, 0.15 * lead), 250)

@@ -1,0 +1,82 @@
+"""Keeps a training run's folder up to date: the checkpoint, and the CSV and TensorBoard logs."""
+
+import csv
+import io
+import time
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from pathlib import Path
+
+from ..envs.files import write_atomically
+from . import checkpoint
+from .checkpoint import Checkpoint, CurvePoint
+
+LOG, TENSORBOARD = "progress.csv", "tensorboard"
+
+_COLUMNS = ("steps", "seconds", "value_loss", "entropy", "score", "exploitability")
+_ROWS, _POINTS = 100, 10  # in one run
+_LEAST_SECONDS_PER_POINT = 1.0
+_MOST_POINTS = 1000  # over all runs
+
+
+class Journal:
+    def __init__(
+        self,
+        folder: Path,
+        start: Checkpoint,
+        save_every: float,
+        grade: Callable[[Checkpoint], CurvePoint],
+    ) -> None:
+        from torch.utils.tensorboard import SummaryWriter  # only now, as torch is slow to import
+
+        self._folder, self._save_every, self._grade = folder, save_every, grade
+        self.agent = self._start = self._logged = self._graded = start
+        self._losses: Mapping[str, float] = {}
+        self._rows: list[dict[str, float]] = []  # since the last save
+        self._saved_at = -float("inf")
+        # Purging hides what a killed run logged after its last checkpoint.
+        self._board = SummaryWriter(str(folder / TENSORBOARD), purge_step=start.steps + 1)
+
+    def note(self, agent: Checkpoint, losses: Mapping[str, float]) -> None:
+        self.agent, self._losses = replace(agent, curve=self.agent.curve), losses
+        run = 1 - self._start.done
+        is_due = agent.done - self._graded.done >= run / _POINTS
+        is_due &= agent.seconds - self._graded.seconds >= _LEAST_SECONDS_PER_POINT
+        if is_due or agent.done == 1:
+            self._log(graded=True)
+        elif agent.done - self._logged.done >= run / _ROWS:
+            self._log(graded=False)
+        if time.monotonic() - self._saved_at >= self._save_every:
+            self.save()
+
+    def save(self) -> None:
+        if self.agent is self._start:
+            return
+        checkpoint.save(self.agent, self._folder)
+        path, text = self._folder / LOG, io.StringIO()
+        earlier = path.read_bytes() if path.exists() else b""
+        writer = csv.DictWriter(text, _COLUMNS, lineterminator="\n")
+        if not earlier:
+            writer.writeheader()
+        writer.writerows(self._rows)
+        write_atomically(path, earlier + text.getvalue().encode())
+        self._rows.clear()
+        self._board.flush()
+        self._saved_at = time.monotonic()
+
+    def close(self) -> None:
+        self.save()
+        self._board.close()
+
+    def _log(self, graded: bool) -> None:
+        agent = self._logged = self.agent
+        figures = dict(self._losses)
+        if graded:
+            self._graded, point = agent, self._grade(agent)
+            self.agent = replace(agent, curve=(*agent.curve, point)[-_MOST_POINTS:])
+            figures["score"] = point.score
+            if point.exploitability is not None:
+                figures["exploitability"] = point.exploitability
+        for name, figure in figures.items():
+            self._board.add_scalar(name, figure, agent.steps)
+        self._rows.append({"steps": agent.steps, "seconds": round(agent.seconds, 2), **figures})
