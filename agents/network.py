@@ -1,6 +1,6 @@
 """The layout of an agent's network, and how compiled code runs one without torch.
 
-A network gives a logit for each action, and then the value of the position to the side that sees it.
+A network gives a logit for each action, and then the position's value to the side that sees it.
 In a duel it is a plain stack of layers over the observation. In a party one shared layer first
 sums up each fighter, so the weights do not grow with the headcount, and each target is rated from
 that enemy's own summary. `training/policy.py` is the same network in torch.
@@ -37,7 +37,7 @@ def layer_sizes(game: Game, hidden: tuple[int, ...], summary: int) -> dict[str, 
     widths = (first, *hidden, len(game.action_names) + 1)
     stack = {f"stack_{depth}": size for depth, size in enumerate(pairwise(widths))}
     party = (
-        (sight.block_width + 2 * len(sight.restrictable), summary),
+        (sight.block_width + sight.restriction_width, summary),
         (len(game.scenario.kinds), summary),
         (summary, summary),
         (hidden[-1], summary),
@@ -137,7 +137,12 @@ def think(brain: Brain, fight: Header, side: int, aiming: bool) -> int:
 
 
 def _sum_up(brain: Brain, fight: Header, side: int, address: int) -> None:
-    sight, seen, out, width = fight._table.sight, singles(brain.seen), singles(address), brain.summary
+    sight, seen, out, width = (
+        fight._table.sight,
+        singles(brain.seen),
+        singles(address),
+        brain.summary,
+    )
     most, head, lead = sight.blocks_per_side, sight.first_block, 0
     for column in range(head):
         out[column] = seen[column]
@@ -146,7 +151,7 @@ def _sum_up(brain: Brain, fight: Header, side: int, address: int) -> None:
     for index in range(most):
         lead += index * int(seen[sight.chooser_column + index])
     kinds = words(brain.kinds + WORD * (side * most + lead) * 2 * most)
-    fighter, by_kind, rules = _layer(brain, _FIGHTER), _layer(brain, _KIND), 2 * len(sight.restrictable)
+    fighter, by_kind, rules = _layer(brain, _FIGHTER), _layer(brain, _KIND), sight.restriction_width
     for block in range(2 * most):
         if kinds[block] == NOBODY:
             continue
@@ -166,9 +171,9 @@ def _sum_up(brain: Brain, fight: Header, side: int, address: int) -> None:
 
 
 def _pool(total: int, summary: int, width: int, share: float) -> None:
-    weight, zero = np.float32(share), np.float32(0)
+    weight, zero = np.float32(share), np.float32(0)  # or the sum would be done in doubles
     for unit in range(width):
-        singles(total)[unit] += weight * max(singles(summary)[unit], zero)  # type: ignore[call-overload]
+        singles(total)[unit] += weight * np.maximum(singles(summary)[unit], zero)
 
 
 def _rate_targets(brain: Brain, fight: Header, situation: int, logits: int) -> None:

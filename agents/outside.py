@@ -66,7 +66,7 @@ class OutsideAgent:
     def _ask(self, observations: Observations, masks: Masks) -> np.ndarray[Any, Any]:
         source = self._source
         if not hasattr(source, "predict"):
-            answers = [source(*each) for each in zip(observations, masks, strict=True)]
+            answers: list[Any] = [source(*each) for each in zip(observations, masks, strict=True)]
             return np.array(answers if all(np.ndim(each) == 0 for each in answers) else None)
         keywords = {"deterministic": True, "action_masks": masks > 0}
         taken = inspect.signature(source.predict).parameters

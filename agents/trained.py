@@ -13,20 +13,25 @@ from ..envs.engine.streams import scramble
 from ..envs.engine.views import Parcel, View
 from .network import Brain, Network, Weights, think
 
-_LEAST_ODDS = 1e-3  # against the likeliest action. Below this is exploration, not a mix
+_LONGEST_LEAD = 6.0  # in logits. An action further behind than this is never taken
+_SHARPNESS = 1.5  # of an open choice, where mixing only serves to break a stall
 _MEMORIES = 2**18
 _ACTION_BITS = 63
 
 
 class _Mind(View):
     brain: int
-    memories: int  # by a position's hash: that hash, with the action in its low bits
+    memories: int  # by a position's hash: that hash, with the one action in its low bits
     capacity: int
     factors: int  # of the hash, one for each slot
 
 
 class NetworkAgent(Agent):
-    """Takes the legal action that its network rates highest, and mixes its secret choices."""
+    """Takes the legal action that its network rates highest, or draws among those that are close.
+
+    A secret choice needs a mix. So does a stall: waiting ties with the move that it puts off, and
+    an agent that always took the higher of the two might wait for ever.
+    """
 
     def __init__(self, game: Game, weights: Weights, *, learning: bool = False) -> None:
         self.network = Network(game, weights)
@@ -47,8 +52,8 @@ class NetworkAgent(Agent):
 def _choose(root: int, address: int, data: int, legal: int) -> int:
     fight, mind = Header(address, root), _Mind(data, root)
     table, memories = fight._table, words(mind.memories)
-    remembers, key, place = mind.capacity > 0 and not fight._secret, 0, 0
-    if remembers:
+    key = place = 0
+    if mind.capacity:
         for slot in range(FIRST_STATE_SLOT, table.width):
             key = wrap(key + words(address)[slot] * words(mind.factors)[slot])
         key = scramble(key)
@@ -62,15 +67,15 @@ def _choose(root: int, address: int, data: int, legal: int) -> int:
         if logits[lowest_bit(left)] > logits[best]:
             best = lowest_bit(left)
         left &= left - 1
-    if remembers:
-        memories[place] = key & ~_ACTION_BITS | best
-    if fight._secret:
-        mix, total = reals(table.mix), 0.0
-        for action in range(table.actions):
-            odds = math.exp(logits[action] - logits[best]) if legal >> action & 1 else 0.0
-            mix[action] = odds * (odds > _LEAST_ODDS)
-            total += mix[action]
+    mix, total = reals(table.mix), 0.0
+    for action in range(table.actions):
+        lead = (logits[best] - logits[action]) * (1.0 if fight._secret else _SHARPNESS)
+        mix[action] = math.exp(-lead) if legal >> action & 1 and lead < _LONGEST_LEAD else 0.0
+        total += mix[action]
+    if total > 1:
         for action in range(table.actions):
             mix[action] /= total
-        best = pick_by_chance(fight, legal)
+        return table.finish(pick_by_chance(fight, legal))
+    if mind.capacity:
+        memories[place] = key & ~_ACTION_BITS | best
     return table.finish(best)

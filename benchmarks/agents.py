@@ -39,7 +39,11 @@ def trained(folder: Path, scenario: str, **arguments: Any) -> Document:
 def duel(name: str, seed: int, folder: Path) -> Document:
     training = trained(folder / "agent", name, seconds=SECONDS, seed=seed)
     learnt = tiltyard.audit(name, method="agents", agent=folder / "agent", seed=seed)
-    return {"training": training, "agents": learnt.to_dict(), "exact": tiltyard.audit(name).to_dict()}
+    return {
+        "training": training,
+        "agents": learnt.to_dict(),
+        "exact": tiltyard.audit(name).to_dict(),
+    }
 
 
 def party(name: str, folder: Path) -> Document:
@@ -123,7 +127,7 @@ def duel_tables(found: dict[tuple[str, int], Document]) -> Iterator[str]:
         priced = [(exact[figure], learnt[interval]) for exact, learnt in rows if learnt[interval]]
         covered = share([covers(ends, truth) for truth, ends in priced])
         width = statistics.median(high - low for _, (low, high) in priced)
-        yield f"| Intervals on `{figure}` that cover it | {covered}, at a median width of {width:.2f} |"
+        yield f"| Intervals that cover `{figure}` | {covered}; median width {width:.2f} |"
     clear = [exact["verdict"] == learnt["verdict"] for exact, learnt in rows if is_clear_cut(exact)]
     yield f"| Clear-cut options that get the exact verdict | {share(clear)} |"
     buried = [learnt["verdict"] == "dead" for exact, learnt in rows if exact["worth"] > 0.15]
@@ -142,7 +146,9 @@ def party_table(found: dict[str, Document]) -> Iterator[str]:
     yield "\n| Party | Million steps | Least lead as heroes | As foes | Exploiter's gain |"
     yield "|---|---|---|---|---|"
     for name, each in found.items():
-        leads = " | ".join("{:.1f} over `{}`".format(*min(each["leads"][side::2])) for side in (0, 1))
+        leads = " | ".join(
+            "{:.1f} over `{}`".format(*min(each["leads"][side::2])) for side in (0, 1)
+        )
         steps = each["training"]["steps"] / 1e6
         yield f"| `{name}` | {steps:.1f} | {leads} | {gain(each['exploiter'])} |"
 
@@ -162,7 +168,9 @@ if __name__ == "__main__":
         os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
     home = Path(sys.argv[1])
     duels = {(n, s): run(partial(duel, n, s), home / f"{n.replace('/', '-')}-{s}") for n, s in RUNS}
-    parties = {f"{n}/party": run(partial(party, f"{n}/party"), home / f"{n}-party") for n in RULESETS}
+    parties = {
+        f"{n}/party": run(partial(party, f"{n}/party"), home / f"{n}-party") for n in RULESETS
+    }
     weak = {n: run(partial(handicapped, n), home / f"handicap-{n}") for n in HANDICAPS}
     if None in (*duels.values(), *parties.values(), *weak.values()):
         raise SystemExit("Another run is still measuring. Run this again when it has finished.")

@@ -49,11 +49,18 @@ def audit(
         str | None, Option(metavar="DIR", help="Where report.html goes. [default: reports/NAME]")
     ] = None,
     train: Annotated[
-        float | None, Option(metavar="SECONDS", help="Ask an agent trained for this long. [default: 120 if needed]")
+        float | None,
+        Option(
+            metavar="SECONDS", help="Ask an agent trained for this long. [default: 120 if needed]"
+        ),
     ] = None,
-    train_steps: Annotated[int | None, Option(help="Or for this many decisions, repeatably.")] = None,
+    train_steps: Annotated[
+        int | None, Option(help="Or for this many decisions, repeatably.")
+    ] = None,
     agent: Annotated[str | None, Option(metavar="DIR", help="Or ask this trained agent.")] = None,
-    method: Annotated[str, Option(help="exact, agents, or auto for exact where it can be.")] = "auto",
+    method: Annotated[
+        str, Option(help="exact, agents, or auto for exact where it can be.")
+    ] = "auto",
     fights: Annotated[int | None, Option(help="The most to sample for one figure.")] = None,
     device: Device = "cpu",
     negligible: Annotated[float, Option(help="Points under which is dead, or dominant.")] = 0.1,

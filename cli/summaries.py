@@ -52,7 +52,9 @@ def show_audit(audit: "Audit", screen: Screen) -> None:
         if section.agent_options:
             screen.say()
             screen.say(" ".join(agent_wording.comparison(section)))
-    _show_list("Focus fire, or spread the attacks?", [*map(wording.targeting, audit.targeting)], screen)
+    _show_list(
+        "Focus fire, or spread the attacks?", [*map(wording.targeting, audit.targeting)], screen
+    )
     _show_list("The self-taught agent", agent_wording.summary(audit), screen)
     screen.say()
     screen.say(wording.legend(audit), "dim")

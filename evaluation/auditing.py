@@ -82,23 +82,27 @@ def audit(
     if trained is None and (budget or not solver):
         start = Checkpoint.untrained(game, budget or DEFAULT_TRAINING, seed)
         trained = run_self_play(game, start, progress, device=device)
-    opinion = trained and ask_an_agent(
-        game,
-        trained,
-        choices,
-        solver=solver,
-        thresholds=thresholds,
-        most_fights=fights or (_FIGHTS_BESIDE_THE_SOLVER if solver else None),
-        seed=seed,
-        device=device,
-        progress=progress,
-    )
+    opinion = None
+    if trained:
+        opinion = ask_an_agent(
+            game,
+            trained,
+            choices,
+            solver=solver,
+            thresholds=thresholds,
+            most_fights=fights or (_FIGHTS_BESIDE_THE_SOLVER if solver else None),
+            seed=seed,
+            device=device,
+            progress=progress,
+        )
     if solver:
         exact = ExactPricer(solver)
         score, interval = exact.score.middle, exact.score.interval
         options, exits = option_rows(exact, choices, thresholds, progress, "Pricing each option")
         targeting: tuple[TargetingRow, ...] = ()
-        if choices.aiming_sides:  # a habit remembers earlier picks, which the solver's states do not
+        if (
+            choices.aiming_sides
+        ):  # a habit remembers earlier picks, which the solver's states do not
             sampled = AgentPricer(game, OptimalAgent(solver), seed, 0.0, fights)
             targeting = targeting_rows(game, sampled, choices)
     else:

@@ -43,7 +43,9 @@ class Lineup:
             return checkpoint.load(Path(name), self._game)
         advice = suggest(name, self._names)
         if os.fspath(name).endswith(".zip"):
-            advice = "Opening an SB3 model runs code, so load it in Python and pass it to evaluate()."
+            advice = (
+                "Opening an SB3 model runs code, so load it in Python and pass it to evaluate()."
+            )
         raise InputError(
             f"'{os.fspath(name)}' is neither an agent nor a folder that `tiltyard train` wrote. "
             + advice

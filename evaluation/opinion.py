@@ -19,8 +19,12 @@ from .rows import option_rows, targeting_rows
 from .strength import against_scripts, gain_over
 from .verdicts import Thresholds
 
-# An exploiter finds only some of the mistakes. These were fitted on the bundled duels.
-_LEAST_ALLOWANCE, _ALLOWANCE_PER_GAIN = 0.05, 1.0
+# An exploiter finds only some of the mistakes, and fewest in an agent as green as itself. So this
+# much is always allowed, and more with less practice. The figures were fitted on the bundled duels.
+_UNSEEN = 0.06  # points
+_ENOUGH_PRACTICE = 300_000  # steps for each restriction
+_STEEPNESS = 0.7
+_MOST_ALLOWANCE = 100.0
 
 
 def ask_an_agent(
@@ -43,22 +47,27 @@ def ask_an_agent(
     else:
         gain, restricted_gain = _exploit(game, trained, choices, seed, device, progress)
         weakness = max(0.0, gain.high, restricted_gain.high)
-        import os
-        if os.environ.get("DBG"): print("gains", gain, restricted_gain, flush=True)
-    allowance = _LEAST_ALLOWANCE + _ALLOWANCE_PER_GAIN * weakness
-    progress("Asking the agent", 0.0)
-    pricer = AgentPricer(game, agent, seed, allowance, most_fights)
-    options, exits = option_rows(pricer, choices, thresholds, progress, "Asking the agent")
-    if choices.aiming_sides:
-        progress("Trying focus fire and spread attacks", None)
-    targeting = targeting_rows(game, pricer, choices)
     progress("Playing the agent against the scripts", None)
+    scripts = against_scripts(game, agent, seed)
+    # A script that does better has found mistakes too.
+    weakness = max([weakness, *(-row.interval[1] for row in scripts)])
+    restrictions = single_restrictions(game, choices)
+    practice = trained.steps / max(1, len(restrictions))
+    unseen = _UNSEEN * max(1.0, _ENOUGH_PRACTICE / max(1.0, practice)) ** _STEEPNESS
+    pricer = AgentPricer(game, agent, seed, min(_MOST_ALLOWANCE, weakness + unseen), most_fights)
+    # So has a restriction under which the agent does better.
+    for done, each in enumerate(restrictions):
+        progress("Asking the agent", done / len(restrictions))
+        weakness = max(weakness, pricer.surely_gained(each))
+    pricer.allowance = min(_MOST_ALLOWANCE, weakness + unseen)
+    options, exits = option_rows(pricer, choices, thresholds, progress, "Weighing its answers")
+    targeting = targeting_rows(game, pricer, choices)
     return AgentFindings(
         exploitability=exploitability,
         exploiter_gain=gain.middle if gain else None,
         exploiter_interval=gain.interval if gain else None,
-        allowance=allowance,
-        scripts=against_scripts(game, agent, seed),
+        allowance=pricer.allowance,
+        scripts=scripts,
         steps=trained.steps,
         seconds=trained.seconds,
         fights=pricer.fights,

@@ -19,9 +19,12 @@ from .results import to_score
 from .rollouts import Arena, Record
 
 # An agent plays worse the harsher a restriction is, so this share of a cost adds to its allowance.
-HARSHNESS = 0.04
+_HARSHNESS = 0.04
+# It has practised less under any one restriction than under none, so its costs run high.
+_OVERPRICING = 0.1
 # Sampling goes on until the dice leave no more doubt than the largest of these.
 _LEAST_MARGIN, _SHARE_OF_FIGURE, _SHARE_OF_ALLOWANCE = 0.08, 0.03, 0.6
+_BEYOND_DOUBT = 1.5  # times a 95% margin, since there are many restrictions to try
 _FIGHTS_TO_TALLY = 20_000
 
 
@@ -33,7 +36,10 @@ class Team(NamedTuple):
 class Pricer(ABC):
     """Restrictions are an audit's: they set the exits aside, and both sides know of them."""
 
-    score: Estimate  # the heroes', with no restriction
+    @property
+    @abstractmethod
+    def score(self) -> Estimate:
+        """The heroes', with no restriction."""
 
     @abstractmethod
     def cost(self, kind: Kind, *, ban: int = 0, always: int = 0, given: int = 0) -> Estimate:
@@ -50,10 +56,13 @@ class ExactPricer(Pricer):
     def __init__(self, solver: Solver) -> None:
         self._solver = solver
         self._values: dict[Restrictions, Value] = {}
-        value = self._value(range(0), 0, 0)
-        self.score = Estimate(*map(to_score, (value.middle, value.lower, value.upper)))
         self._chances = solver.best_play.chances
         self._visits = solver.visits(self._chances)
+
+    @property
+    def score(self) -> Estimate:
+        value = self._value(range(0), 0, 0)
+        return Estimate(*map(to_score, (value.middle, value.lower, value.upper)))
 
     def cost(self, kind: Kind, *, ban: int = 0, always: int = 0, given: int = 0) -> Estimate:
         free = self._value(kind.fighters, given, 0)
@@ -92,18 +101,28 @@ class AgentPricer(Pricer):
     def __init__(
         self, game: Game, agent: Agent, seed: int, allowance: float, most_fights: int | None = None
     ) -> None:
-        self._game, self._seed, self._allowance = game, seed, allowance
+        self._game, self._seed, self.allowance = game, seed, allowance
         self._most = most_fights or 2**62
         self._arena = Arena(game, agent, agent)
         self._records: dict[Restrictions, Record] = {}
-        free = self._record(range(0), 0, 0)
+        self._free = free = self._record(range(0), 0, 0)
         free.scores(min(FIRST_FIGHTS, self._most))
         self._enough = min(_FIGHTS_TO_TALLY, max(len(free), free.affordable), self._most)
-        found = mean_of(free.scores(self._enough), 0, 100)
-        margin = math.hypot(found.margin, allowance)
-        self.score = Estimate(
+
+    @property
+    def score(self) -> Estimate:
+        found = mean_of(self._free.scores(self._enough), 0, 100)
+        margin = math.hypot(found.margin, self.allowance)
+        return Estimate(
             found.middle, max(0.0, found.middle - margin), min(100.0, found.middle + margin)
         )
+
+    def surely_gained(self, restrictions: Restrictions) -> float:
+        """What a side gains by a restriction on it, beyond doubt. Only a mistake lets it gain."""
+        bound = np.array(restrictions.banned) | np.array(restrictions.forced)
+        side = int(bound.nonzero()[0][0] >= self._game.scenario.headcounts[0])
+        found = self._sample(side, self._free, self._record_of(restrictions))
+        return max(0.0, -found.middle - _BEYOND_DOUBT * found.margin)
 
     @property
     def fights(self) -> int:
@@ -115,7 +134,8 @@ class AgentPricer(Pricer):
         found = self._lead(kind.side, free, self._record(kind.fighters, given | ban, always))
         # A restriction cannot help. One that seems to shows a mistake at least that large.
         middle = max(0.0, found.middle)
-        return Estimate(middle, max(0.0, found.low), middle + max(found.margin, -found.middle))
+        low = found.low - _OVERPRICING * (self.allowance > 0)
+        return Estimate(middle, max(0.0, low), middle + max(found.margin, -found.middle))
 
     def lead(self, team: Team, habit: int, over: int) -> Estimate:
         """How much better the side does under one always-rule than under another."""
@@ -130,19 +150,26 @@ class AgentPricer(Pricer):
         return self._arena.tally(draw_series(np.random.default_rng(self._seed), self._enough))
 
     def _lead(self, side: int, first: Record, second: Record) -> Estimate:
+        found = self._sample(side, first, second)
+        mistakes = self.allowance + _HARSHNESS * abs(found.middle) if self.allowance else 0.0
+        margin = math.hypot(found.margin, mistakes)
+        return Estimate(found.middle, found.middle - margin, found.middle + margin)
+
+    def _sample(self, side: int, first: Record, second: Record) -> Estimate:
         def sample(fights: int) -> tuple[Reals, int]:
             points = (1 - 2 * side) * (first.scores(fights) - second.scores(fights))
             return points, min(first.affordable, second.affordable, self._most)
 
         def wanted(figure: float) -> float:
             return max(
-                _LEAST_MARGIN, _SHARE_OF_FIGURE * figure, _SHARE_OF_ALLOWANCE * self._allowance
+                _LEAST_MARGIN, _SHARE_OF_FIGURE * figure, _SHARE_OF_ALLOWANCE * self.allowance
             )
 
-        found = sample_until_sure(sample, wanted, min(FIRST_FIGHTS, self._most))
-        margin = math.hypot(found.margin, self._allowance + HARSHNESS * abs(found.middle))
-        return Estimate(found.middle, found.middle - margin, found.middle + margin)
+        played = min(len(first), len(second))
+        return sample_until_sure(sample, wanted, played or min(FIRST_FIGHTS, self._most))
 
     def _record(self, fighters: range, ban: int, always: int) -> Record:
-        restrictions = Restrictions.on(self._game, fighters, ban=ban, always=always)
+        return self._record_of(Restrictions.on(self._game, fighters, ban=ban, always=always))
+
+    def _record_of(self, restrictions: Restrictions) -> Record:
         return self._records.setdefault(restrictions, Record(self._arena, self._seed, restrictions))

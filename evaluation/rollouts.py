@@ -32,7 +32,9 @@ class Fights(NamedTuple):
 class Arena:
     """Plays on every core. The results do not depend on how many there are."""
 
-    def __init__(self, game: Game, heroes: Agent, foes: Agent, max_rounds: int = MAX_ROUNDS) -> None:
+    def __init__(
+        self, game: Game, heroes: Agent, foes: Agent, max_rounds: int = MAX_ROUNDS
+    ) -> None:
         self.game, self._agents, self._max_rounds = game, (heroes, foes), max_rounds
         self._idle: SimpleQueue[Machine] = SimpleQueue()
         self._machines: list[Machine] = []
@@ -112,9 +114,7 @@ class Record:
         return min(_MOST_FIGHTS_PER_FIGURE, int(_ROUNDS_PER_FIGURE / max(1.0, cost)))
 
 
-def play_in_python(
-    game: Game, agents: tuple[Agent | OutsideAgent, ...], series: Ints
-) -> Fights:
+def play_in_python(game: Game, agents: tuple[Agent | OutsideAgent, ...], series: Ints) -> Fights:
     """As `Arena.play`, where one side or both are a user's own agents."""
     outside = {side: each for side, each in enumerate(agents) if isinstance(each, OutsideAgent)}
     opponent = next((each for each in agents if isinstance(each, Agent)), None)

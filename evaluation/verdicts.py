@@ -84,7 +84,9 @@ class Judge:
         yield "situational", _YES
 
     def _is_twin(self, option: Option, rival: Option) -> int:
-        worthless = min(_under(self.worth(each), self._limits.negligible) for each in (option, rival))
+        worthless = min(
+            _under(self.worth(each), self._limits.negligible) for each in (option, rival)
+        )
         # With the exits set aside, two options that are alone cannot both be banned.
         staying = {each for each in (option, *self._rivals(option)) if not each.is_exit}
         if worthless != _YES or staying == {option, rival} or len(self._rivals(option)) == 1:

@@ -11,7 +11,9 @@ rewards = {}
 for side in env.agent_iter():
     seen, reward, terminated, truncated, info = env.last()
     rewards[side] = reward
-    env.step(None if terminated or truncated else env.action_space(side).sample(seen["action_mask"]))
+    env.step(
+        None if terminated or truncated else env.action_space(side).sample(seen["action_mask"])
+    )
 
 print(env.render())
 print(f"Score {50 + 50 * rewards['heroes']:.1f}")

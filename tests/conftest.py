@@ -1,6 +1,7 @@
 import pytest
 from support import game
 
+import tiltyard
 from tiltyard.envs.engine.replay import Replay
 
 
@@ -26,3 +27,9 @@ def fight(request):
         return kept[-1]
 
     return start
+
+
+@pytest.fixture(scope="session")
+def trained(tmp_path_factory):
+    """An agent that is good, though not the best. Copy its folder before changing it."""
+    return tiltyard.train("drolleries/exits", steps=800_000, out=tmp_path_factory.mktemp("agent"))

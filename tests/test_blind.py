@@ -10,8 +10,8 @@ from toys import toy
 
 import tiltyard
 from tiltyard.agents.at_random import RandomAgent
-from tiltyard.agents.exact.matrix import best_mix
 from tiltyard.agents.exact.book import OptimalAgent
+from tiltyard.agents.exact.matrix import best_mix
 from tiltyard.agents.exact.solver import Solver
 from tiltyard.agents.scripted import ScriptedAgent
 
@@ -82,7 +82,8 @@ def test_no_fixed_habit_does_as_well_as_the_mix_in_the_blind_duel():
     optimal = OptimalAgent(exact)
     assert exact.exploitability(optimal) < 1e-6
     assert (
-        (exact.best_play() % 1 > 0.01) & np.repeat(exact.graph.secret, np.diff(exact.graph.edges))
+        (exact.best_play.chances % 1 > 0.01)
+        & np.repeat(exact.graph.secret, np.diff(exact.graph.edges))
     ).any()
     for script in exact.game.ruleset.scripts:
         assert exact.exploitability(ScriptedAgent(exact.game.ruleset, script)) > 0.1

@@ -98,8 +98,10 @@ def test_solve():
 
 
 def test_bounds_that_do_not_meet_are_both_printed(capsys):
-    show_solution(tiltyard.solve(toy("stand-off", hero_hits=8, trigger="10d10-9")), Screen())
-    assert re.search(r"did not meet.*from \+0\.0\d+ to \+1\.0", capsys.readouterr().out)
+    solution = tiltyard.solve(toy("stand-off", hero_hits=8, trigger="10d10-9"))
+    show_solution(solution, Screen())
+    ends = re.search(r"did not meet.*from (\S+) to (\S+),", capsys.readouterr().out).groups()
+    assert [float(end) for end in ends] == pytest.approx([solution.lower, solution.upper], abs=1e-7)
 
 
 def test_audit_json(tmp_path):
@@ -135,7 +137,32 @@ def test_train_and_then_evaluate():
     assert found["interval"][0] <= found["score"] <= found["interval"][1]
     assert found == as_json(*match, "--fights", "500")
     assert found != as_json(*match, "--fights", "500", "--seed", "1")
-    assert "95% interval" in run(*match, "--fights", "500").stdout
+    shown = run(*match, "--fights", "500").stdout
+    assert "95% interval" in shown
+    assert re.search(r"Where the foes \(turtle\) depart.*stance +defend +attack", shown, re.DOTALL)
+    assert "no exact figures" in run(*match, "--fights", "500", "--no-exact").stdout
+
+
+def test_a_fight_too_large_to_solve_is_audited_by_agents_and_says_so(tmp_path):
+    name = "<script>[bold]"
+    fight = ("deeper-bones/party", "--set", f"heroes.0.name={name}", "--max-memory", "10MB")
+    done = run("audit", *fight, "--train-steps", "20000", "--fights", "300", "--out", ".")
+    assert done.exit_code == 0
+    assert "Trained agents will carry the audit instead" in done.stderr
+    page = Page(tmp_path / "report.html")
+    assert "script" not in page.tags
+    for text in (done.stdout, page.text):
+        for part in (
+            "too large to solve, so these are a trained agent's estimates",
+            f"{name} (heroes)",
+            "Goblin (foes)",
+            "focus fire",
+            "A rival trained to find its mistakes gains",
+            "surrender at our stand-in stake of 0.7",
+            "unsure",
+        ):
+            assert part in text
+        assert "exactly" not in text
 
 
 def test_check_exits_1_if_the_rules_fail(tmp_path):
@@ -170,8 +197,12 @@ def test_a_name_stays_text(tmp_path):
         ("audit drolleries --train -1", "must be above 0"),
         ("audit drolleries --train nan", "must be above 0"),
         ("audit drolleries --negligible 2", "--negligible <= --small"),
-        ("audit drolleries --method guess", "the only method is 'exact'"),
-        ("audit drolleries/party", "too large to solve exactly"),
+        ("audit drolleries --method agent", "Did you mean 'agents'?"),
+        ("audit drolleries/party --method exact --max-memory 10MB", "--method agents"),
+        ("audit drolleries --agent . --train 1", "not both"),
+        ("audit drolleries --agent .", "has no agent.json"),
+        ("audit drolleries --fights 0", "--fights must be"),
+        ("audit drolleries --device abacus", "--device abacus: torch cannot use it"),
         ("solve drolleries --ban heroes:blok", "Did you mean 'block'?"),
         ("solve drolleries --ban hero:block", "Did you mean 'heroes'?"),
         ("solve drolleries --ban heroes", "write SIDE:OPTION"),
@@ -182,6 +213,10 @@ def test_a_name_stays_text(tmp_path):
         ("evaluate drolleries --heroes sensibel --foes random", "Did you mean 'sensible'?"),
         ("evaluate drolleries --heroes . --foes random", "has no agent.json"),
         ("evaluate drolleries --heroes random --foes random --fights 0", "--fights must be"),
+        ("evaluate drolleries --heroes model.zip --foes random", "load it in Python"),
+        ("train drolleries --out new --steps 1 --device cuda:99", "--device cuda:99: torch cannot"),
+        ("train drolleries --out new --steps 1 --save-every 0", "--save-every must be"),
+        ("train drolleries --out new --steps 1 --against turtel", "Did you mean 'turtle'?"),
         ("train drolleries --out new", "--seconds and --steps"),
         ("train drolleries --out new --seconds 1 --resume", "has no agent.json"),
     ],

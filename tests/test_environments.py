@@ -12,7 +12,7 @@ from sb3_contrib import MaskablePPO
 from sb3_contrib.common.maskable.callbacks import MaskableEvalCallback
 from stable_baselines3.common import env_checker
 from stable_baselines3.common.vec_env import VecMonitor
-from support import SMALL, assert_mean_is, random_legal, solver
+from support import SMALL, assert_mean_is, game, random_legal, solver
 from toys import toy
 
 import tiltyard
@@ -20,6 +20,7 @@ from tiltyard import InputError
 from tiltyard.agents.at_random import RandomAgent
 from tiltyard.agents.exact.keys import Finder, make_finder, plan_packing
 from tiltyard.envs.batch import Batch, Setup
+from tiltyard.envs.engine.machine import Machine
 from tiltyard.envs.rulesets import ENV_IDS
 
 ID = "tiltyard/Drolleries-v0"

@@ -81,6 +81,13 @@ def test_the_example_scenarios_can_be_audited(path):
     assert "lopsided" not in {row.verdict for row in tiltyard.audit(path).options}
 
 
+@pytest.mark.parametrize("path", sorted((ROOT / "examples").glob("*.py")), ids=lambda p: p.name)
+def test_the_example_scripts_run(path, tmp_path):
+    done = python(path, 1000, cwd=tmp_path)
+    assert done.returncode == 0, done.stderr
+    assert 0 <= float(re.search(r"^Score (\d+\.\d)", done.stdout, re.MULTILINE)[1]) <= 100
+
+
 def test_the_wheel_holds_the_product_and_nothing_else_and_runs_elsewhere(tmp_path):
     litter = shutil.ignore_patterns(".*", "build", "*.egg-info", "__pycache__", "reports", "runs")
     clone = shutil.copytree(ROOT, tmp_path / "a-clone", ignore=litter)

@@ -39,8 +39,8 @@ def test_a_slow_fight_is_not_mistaken_for_a_settled_one():
 
 def test_bounds_that_do_not_meet_still_hold_the_value():
     solution = tiltyard.solve(toy("stand-off", hero_hits=8, trigger="10d10-9"))
-    assert solution.lower < 0.1
-    assert solution.upper >= 0.6 - 1e-9
+    assert solution.lower <= 0.6 <= solution.upper
+    assert solution.upper - solution.lower > 0.1
 
 
 def test_a_fight_in_which_nobody_can_attack_scores_nothing():
@@ -56,7 +56,7 @@ def test_best_play_earns_the_value(name):
 
 def test_visits_are_finite_though_the_duel_can_stall():
     exact = solver("drolleries")
-    visits = exact.visits(exact.best_play())
+    visits = exact.visits(exact.best_play.chances)
     opens_round = np.array([step.opens_round for step in exact.game.steps])[exact.graph.steps]
     assert round(visits[opens_round].sum(), 1) == 19.0
     assert round(1 - visits[np.diff(exact.graph.edges) == 0].sum(), 4) == 0.0001

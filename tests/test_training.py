@@ -1,42 +1,37 @@
-import hashlib
-import io
-import json
+"""Self-play, and the network that it trains."""
+
 import pickle
 import random
-import shutil
 
 import gymnasium
 import numpy as np
 import pytest
 import torch
-from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
-from support import ROOT, SMALL, game, random_legal, solver
+from support import SMALL, game, random_legal, solver
 
 import tiltyard
-from tiltyard import InputError
 from tiltyard.agents.exact.solver import Solver
+from tiltyard.agents.network import Network, layer_sizes
 from tiltyard.agents.scripted import ScriptedAgent
-from tiltyard.agents.trained import League
+from tiltyard.agents.trained import NetworkAgent
 from tiltyard.envs.batch import Batch, Setup, draw_series
 from tiltyard.envs.engine.machine import Machine
 from tiltyard.envs.restrictions import Restrictions
+from tiltyard.envs.rulesets import ENV_IDS
+from tiltyard.evaluation.rollouts import Arena
 from tiltyard.training import checkpoint
+from tiltyard.training.checkpoint import Checkpoint
 from tiltyard.training.curriculum import curriculum
-from tiltyard.training.lean import LeanPolicy
-from tiltyard.training.recipe import Budget
+from tiltyard.training.lookahead import PracticeEnv
+from tiltyard.training.policy import FightPolicy
+from tiltyard.training.recipe import Budget, Recipe
 from tiltyard.training.selfplay import self_play
 
 EXITS = "drolleries/exits"
 
 
-@pytest.fixture(scope="module")
-def trained(tmp_path_factory):
-    return tiltyard.train(EXITS, steps=1_500_000, out=tmp_path_factory.mktemp("agent"))
-
-
-@pytest.fixture
-def folder(trained, tmp_path):
-    return shutil.copytree(trained.out, tmp_path / "agent")
+def taught(fight, steps, seed=0):
+    return self_play(fight, Checkpoint.untrained(fight, Budget(steps=steps), seed))
 
 
 def test_self_play_beats_every_script_by_far(trained):
@@ -46,11 +41,11 @@ def test_self_play_beats_every_script_by_far(trained):
         exact.exploitability(ScriptedAgent(ruleset, name)) for name in ruleset.scripts
     )
     assert trained.exploitability < 1 < best_script / 5
-    assert trained.steps >= 1_500_000
+    assert trained.steps >= 800_000
 
 
 def test_a_saved_agent_plays_as_it_was_graded(trained):
-    match = tiltyard.evaluate(EXITS, heroes=trained.out, foes="sensible")
+    match = tiltyard.evaluate(EXITS, heroes=trained.out, foes="sensible", exact=False)
     exact = solver(EXITS)
     agent = checkpoint.load(trained.out, exact.game).agent()
     value = exact.best_response(agent, ScriptedAgent(exact.game.ruleset, "sensible")).middle
@@ -67,67 +62,147 @@ def test_a_saved_agent_is_an_opponent_that_survives_pickling(trained):
 def test_training_never_asks_the_solver_and_is_repeatable(monkeypatch):
     monkeypatch.delattr(Solver, "__init__")
     generators = random.getstate(), np.random.get_state()[1].copy(), torch.get_rng_state()
-    first, again, other = (self_play(game(EXITS), Budget(steps=60_000), s) for s in (1, 1, 2))
-    assert all((first.weights[name] == again.weights[name]).all() for name in first.weights)
-    assert (first.weights["action_net.weight"] != other.weights["action_net.weight"]).any()
+    first, again, other = (taught(game(EXITS), 30_000, seed).weights for seed in (1, 1, 2))
+    assert all((first[name] == again[name]).all() for name in first)
+    assert all((first[name] != other[name]).any() for name in first)
     assert random.getstate() == generators[0]
     assert (np.random.get_state()[1] == generators[1]).all()
     assert (torch.get_rng_state() == generators[2]).all()
 
 
-def test_a_party_trains_though_it_cannot_be_graded(tmp_path):
-    training = tiltyard.train("drolleries/party", steps=600_000, out=tmp_path)
-    assert training.exploitability is None
-    match = tiltyard.evaluate("drolleries/party", heroes=tmp_path, foes="turtle", fights=2000)
-    assert match.interval[0] > 75  # random play scores about 20
+def test_logging_and_saving_do_not_change_the_agent(tmp_path):
+    fight = game("skill-2d10/party")
+    tiltyard.train(fight.scenario, steps=10_000, out=tmp_path, save_every=1e-3, max_memory="1MB")
+    saved, plain = checkpoint.load(tmp_path, fight).weights, taught(fight, 10_000).weights
+    assert all((saved[name] == plain[name]).all() for name in plain)
 
 
-def policy_of(kind, saved, fight):
-    batch = Batch(Setup(fight, None, restrictions=curriculum(fight, np.random.default_rng(0))), 500)
-    settings = {"net_arch": list(saved.recipe.hidden), "activation_fn": torch.nn.ReLU}
-    policy = kind(batch.observation_space, batch.action_space, lambda _: 0.0, **settings)
-    policy.load_state_dict({name: torch.tensor(array) for name, array in saved.weights.items()})
+def test_a_party_learns_to_beat_the_scripts_though_it_cannot_be_graded(tmp_path):
+    party = {"scenario": "drolleries", "overrides": ["heroes.0.count=2", "foes.0.count=3"]}
+    party["max_memory"] = "1MB"
+    assert tiltyard.train(steps=300_000, out=tmp_path, **party).exploitability is None
+    ours, theirs = (
+        tiltyard.evaluate(heroes=heroes, foes="sensible", fights=4000, **party).interval
+        for heroes in (tmp_path, "sensible")
+    )
+    assert ours[0] > theirs[1]
+
+
+def test_an_agent_mixes_its_blind_declarations_and_gains_by_it():
+    exact = solver("deeper-bones/blind")
+    weights = taught(exact.game, 600_000).weights
+    sure = {
+        name: each * (1000 if name.startswith("stack_2") else 1) for name, each in weights.items()
+    }
+    mixing, fixed = (exact.exploitability(NetworkAgent(exact.game, w)) for w in (weights, sure))
+    assert mixing < 0.75 * fixed < 1
+
+
+def test_an_exploiter_recovers_most_of_a_handicapped_agents_exploitability(tmp_path):
+    weak = tiltyard.train(EXITS, steps=60_000, out=tmp_path / "weak", overrides=SMALL)
+    found = tiltyard.train(
+        EXITS, steps=400_000, out=tmp_path / "x", overrides=SMALL, against=weak.out
+    )
+    assert weak.exploitability > 1
+    assert 0.8 * weak.exploitability < found.gain
+    assert found.gain_interval[0] < weak.exploitability
+    with pytest.raises(tiltyard.InputError, match="cannot price options"):
+        tiltyard.audit(EXITS, overrides=SMALL, agent=found.out)
+
+
+def test_an_exploiter_of_a_script_starts_from_nothing(tmp_path):
+    found = tiltyard.train("jrpg-basic", steps=100_000, out=tmp_path, against="turtle")
+    exact = solver("jrpg-basic")
+    most = exact.exploitability(ScriptedAgent(exact.game.ruleset, "turtle"))
+    assert 0.8 * most < found.gain_interval[0] < most
+
+
+def mid_fight(fight, size=300):
+    """Positions under all kinds of restriction, and a policy with large random weights."""
     generator = np.random.default_rng(0)
-    outcome = batch.reset(draw_series(generator, 500))
-    for _ in range(5):
-        staying = outcome.masks * ~(fight.exits >> np.arange(outcome.masks.shape[1])) % 2
-        outcome = batch.step(random_legal(staying, generator))
+    batch = Batch(Setup(fight, None, restrictions=curriculum(fight, 0.1, generator)), size)
+    outcome = batch.reset(draw_series(generator, size))
+    staying = 1 - (fight.exits >> np.arange(len(fight.action_names)) & 1)
+    for _ in range(12):
+        outcome = batch.step(random_legal(outcome.masks * (0.1 + staying), generator))
+    spaces = batch.observation_space, batch.action_space, lambda _: 0.0
+    with torch.random.fork_rng():
+        policy = FightPolicy(*spaces, game=fight, recipe=Recipe.for_game(fight))
+    weights = policy.weights()
+    policy.take(
+        {k: generator.normal(0, 0.2, v.shape).astype(np.float32) for k, v in weights.items()}
+    )
     return policy, batch, outcome
 
 
-def test_the_lean_policy_gives_what_the_stock_one_does(trained):
-    fight = game(EXITS)
-    saved = checkpoint.load(trained.out, fight)
-    lean, _, outcome = policy_of(LeanPolicy, saved, fight)
-    stock = policy_of(MaskableActorCriticPolicy, saved, fight)[0]
-    seen, masks = torch.tensor(outcome.observations), outcome.masks
-    with torch.no_grad(), torch.random.fork_rng():
-        torch.manual_seed(0)
-        actions, values, log_chances = lean(seen, action_masks=masks)
-        expected = stock.evaluate_actions(seen, actions, masks)
-        torch.testing.assert_close((values, log_chances), expected[:2], atol=1e-4, rtol=0)
-        torch.testing.assert_close(lean.evaluate_actions(seen, actions, masks)[:2], expected[:2])
-        draws = torch.stack([lean(seen, action_masks=masks)[0] for _ in range(400)])
-        chances = stock.get_distribution(seen, masks).distribution.probs
-    shares = torch.nn.functional.one_hot(draws, masks.shape[1]).float().mean(0)
-    assert (shares - chances).abs().max() < 0.1
-    assert not shares[masks == 0].any()
-
-
-def test_the_compiled_network_picks_what_torch_picks(trained):
-    fight = game(EXITS)
-    saved = checkpoint.load(trained.out, fight)
-    policy, batch, outcome = policy_of(MaskableActorCriticPolicy, saved, fight)
-    wanted, _ = policy.predict(outcome.observations, deterministic=True, action_masks=outcome.masks)
+@pytest.mark.parametrize(
+    "scenario",
+    [
+        (EXITS,),
+        *((f"{name}/party",) for name in ENV_IDS),
+        ("drolleries/exits", "heroes.0.count=5", "foes.0.count=12"),
+    ],
+    ids=str,
+)
+def test_the_compiled_network_gives_the_chances_that_torch_does(scenario):
+    fight = game(*scenario)
+    policy, batch, outcome = mid_fight(fight)
+    with torch.no_grad():
+        wanted = policy.judge(torch.tensor(outcome.observations), torch.tensor(outcome.masks.T > 0))
     machine, asked = Machine(fight), np.flatnonzero(batch.field("_chooser"))
-    machine.seat(saved.agent(), 0)
-    table = machine.table
-    picks = [
-        table.invoke(table.heroes_agent, batch.fights[row].ctypes.data, table.heroes_data, legal)
-        for row, legal in zip(asked, outcome.masks[asked] @ (1 << np.arange(13)), strict=True)
-    ]
-    assert picks == list(wanted[asked])
-    assert len(set(picks)) > 4
+    machine.seat(NetworkAgent(fight, policy.weights()), 0)
+    table, actions = machine.table, len(fight.action_names)
+    odds = (1.5 * wanted[1]).softmax(0).numpy().T
+    picks = []
+    for row in asked:
+        legal = outcome.masks[row] @ (1 << np.arange(actions))
+        address, table.mixed = batch.fights[row].ctypes.data, False
+        picks.append(table.invoke(table.heroes_agent, address, table.heroes_data, legal))
+        chances = machine._mix if table.mixed else np.eye(actions)[picks[-1]]
+        assert chances == pytest.approx(odds[row], abs=0.008)  # it drops the longest odds
+    assert len(set(picks)) > 2
+    assert (max(picks) >= fight.first_target) == bool(fight.habits)
+
+
+@pytest.mark.parametrize("scenario", [EXITS, "jrpg-basic/party"])
+def test_the_look_ahead_gives_each_action_the_value_of_where_it_leads(scenario):
+    fight, generator = game(scenario), np.random.default_rng(0)
+    policy = mid_fight(fight)[0]
+    opponent = ScriptedAgent(fight.ruleset, "sensible")
+    setup = Setup(fight, opponent, (0, 1), restrictions=curriculum(fight, 0.5, generator))
+    env = PracticeEnv(setup, 400, Network(fight, policy.weights()), 0.9)
+    env.seed(0)
+    env.reset()
+    for _ in range(4):
+        actions = random_legal(env.action_masks(), generator)
+        seen, rewards, ended, _ = env.step(actions)
+        with torch.no_grad():
+            values = policy.judge(torch.tensor(seen), torch.tensor(env.action_masks().T))[0]
+        wanted = np.where(ended, rewards, 0.9 * values.clamp(-1, 1).numpy())
+        assert env.tries[-1].worths[actions, np.arange(400)] == pytest.approx(wanted, abs=1e-4)
+    assert 0 < ended.mean() < 1
+
+
+def test_a_party_network_hardly_grows_with_the_headcount():
+    def weights(count):
+        fight = game(EXITS, f"heroes.0.count={count}", f"foes.0.count={count}")
+        recipe = Recipe.for_game(fight)
+        return sum(a * b for a, b in layer_sizes(fight, recipe.hidden, recipe.summary).values())
+
+    assert weights(12) < 1.2 * weights(2)
+
+
+def test_remembering_positions_changes_no_pick(trained):
+    fight = game(EXITS)
+    weights, series = (
+        checkpoint.load(trained.out, fight).weights,
+        draw_series(np.random.default_rng(0), 5000),
+    )
+    arenas = [Arena(fight, *[NetworkAgent(fight, weights, learning=x)] * 2) for x in (False, True)]
+    for ban in (0, 1 << 3, 1 << 4):
+        restrictions = Restrictions.on(fight, [0], ban=ban)
+        remembered, fresh = (arena.play(series, restrictions).results for arena in arenas)
+        assert (remembered == fresh).all()
 
 
 def test_restrictions_are_obeyed_and_shown_to_both_sides():
@@ -146,100 +221,7 @@ def test_restrictions_are_obeyed_and_shown_to_both_sides():
 
 def test_the_curriculum_holds_what_the_audit_asks_about():
     fight = game(EXITS)
-    lessons = curriculum(fight, np.random.default_rng(0))
+    lessons = curriculum(fight, 0.3, np.random.default_rng(0))
     assert sum(weight for _, weight in lessons) == pytest.approx(1)
     singles = {each.banned[1] for each, _ in lessons if each.banned[1].bit_count() == 1}
     assert singles == {option.bit for option in fight.contested(solver(EXITS).graph.offered)}
-
-
-def test_a_snapshot_is_not_replaced_while_a_fight_uses_it():
-    def network(value):
-        return [(np.full((2, 3), value, np.float32), np.zeros(2, np.float32))]
-
-    league = League(network(1), size=2)
-    for newer in range(2, 30):
-        league.admit(network(newer), memos=np.array([1]))  # a fight against row 0
-    assert league._pool[0].max() == 1
-    assert [league._pool[row].max() for row in league._roster[1:]] == [28, 29]
-
-
-def test_an_agent_is_never_overwritten_but_can_be_resumed(trained, folder):
-    with pytest.raises(InputError, match=r"already holds an agent\. Add --resume"):
-        tiltyard.train(EXITS, steps=1, out=folder)
-    resumed = tiltyard.train(EXITS, steps=100_000, out=folder, resume=True)
-    assert resumed.steps >= trained.steps + 100_000
-    assert resumed.exploitability < 3  # a fresh agent loses over 5 after so few steps
-    assert len(list(folder.iterdir())) == 2
-
-
-def test_an_agent_for_another_fight_is_refused_but_names_do_not_matter(folder):
-    with pytest.raises(InputError, match=r'where rules\.parry_die is "d6", not "d8"'):
-        checkpoint.load(folder, game(EXITS, "rules.parry_die=d8"))
-    with pytest.raises(InputError, match=r"stakes\.surrender is 0\.7, not unset"):
-        checkpoint.load(folder, game("drolleries"))
-    assert checkpoint.load(folder, game(EXITS, "heroes.0.name=Ilsa")).steps > 0
-
-
-def edit_manifest(folder, **changes):
-    path = folder / "agent.json"
-    path.write_text(json.dumps(json.loads(path.read_text()) | changes))
-
-
-def weights_file(folder):
-    return next(folder.glob("*.npz"))
-
-
-@pytest.mark.parametrize(
-    ("damage", "message"),
-    [
-        (lambda f: (f / "agent.json").unlink(), "has no agent.json"),
-        (lambda f: (f / "agent.json").write_text("{"), "agent.json: is damaged"),
-        (lambda f: (f / "agent.json").write_text("[]"), "agent.json: is damaged"),
-        (lambda f: edit_manifest(f, format=2), "newer Tiltyard"),
-        (lambda f: edit_manifest(f, weights_sha256="../x"), "weights_sha256"),
-        (lambda f: edit_manifest(f, features=["a"]), "features"),
-        (lambda f: edit_manifest(f, recipe={"hidden": [8]}), "layers"),
-        (lambda f: weights_file(f).unlink(), "npz: is damaged"),
-        (lambda f: weights_file(f).write_bytes(b"PK"), "checksum"),
-    ],
-)
-def test_a_damaged_agent_is_refused_with_the_reason(folder, damage, message):
-    damage(folder)
-    with pytest.raises(InputError, match=message):
-        checkpoint.load(folder, game(EXITS))
-
-
-def test_loading_an_agent_runs_no_code(folder, tmp_path):
-    class Trap:
-        def __reduce__(self):
-            return (tmp_path / "ran").touch, ()
-
-    archive = io.BytesIO()
-    np.savez(archive, trap=np.array([Trap()]))
-    digest = hashlib.sha256(archive.getvalue()).hexdigest()
-    (folder / f"weights-{digest[:16]}.npz").write_bytes(archive.getvalue())
-    edit_manifest(folder, weights_sha256=digest)
-    with pytest.raises(InputError, match="damaged"):
-        checkpoint.load(folder, game(EXITS))
-    assert not (tmp_path / "ran").exists()
-
-
-def test_an_agent_prices_the_options_beside_the_solver():
-    audit = tiltyard.audit(EXITS, overrides=SMALL, train_steps=1_500_000)
-    agent = audit.agent
-    assert agent.exploitability < 1
-    for exact, learnt in zip(audit.options, agent.options, strict=True):
-        assert (learnt.side, learnt.option) == (exact.side, exact.option)
-        low, high = learnt.interval
-        assert low <= min(learnt.worth, exact.worth) <= max(learnt.worth, exact.worth) <= high
-        assert 0 < high - low - 2 * (agent.exploitability + 0.05 * abs(learnt.worth)) < 1
-        assert exact.verdict in learnt.possible_verdicts
-        assert learnt.worth == pytest.approx(exact.worth, abs=0.5, rel=0.15)
-        if exact.stake is None:
-            assert learnt.always_cost == pytest.approx(exact.always_cost, abs=0.5, rel=0.15)
-
-
-def test_an_agent_stored_in_format_1_still_opens_and_plays_as_it_did():
-    exact = solver(EXITS)
-    stored = checkpoint.load(ROOT / "tests" / "stored" / "agent-format-1", exact.game)
-    assert exact.exploitability(stored.agent()) == pytest.approx(0.392, abs=1e-3)

@@ -5,10 +5,9 @@ from toys import toy
 
 import tiltyard
 from tiltyard.agents.exact.book import OptimalAgent
-from tiltyard.envs.batch import draw_series
 from tiltyard.envs.engine.game import Option
+from tiltyard.evaluation.estimates import Estimate, mean_of
 from tiltyard.evaluation.pricing import AgentPricer, ExactPricer
-from tiltyard.evaluation.rollouts import Estimate, mean_of
 from tiltyard.evaluation.verdicts import Judge, Thresholds
 
 
@@ -65,6 +64,7 @@ def judge(names, score=50, thresholds=None, **prices):
         ("abc", {"a": (0.05, 0.3)}, ["dead", "marginal"]),
         ("abc", {"a": (0.2, 0.9)}, ["marginal"]),
         ("abc", {"a": (0.9, 1.1), "A": (0.5, 2)}, ["near-dominant", "marginal", "situational"]),
+        ("abc", {"a": (0, 0.2), "b": 0}, ["interchangeable", "dead", "marginal"]),
         ("ab", {"a": 0, "b": (0, 0.2)}, ["interchangeable", "dead"]),
         ("abc", {"a": 0.3, "thresholds": Thresholds(negligible=0.5)}, ["dead"]),
     ],
@@ -109,12 +109,16 @@ def test_a_party_has_rows_for_each_kind_of_fighter():
         options.setdefault(row.fighter, []).append(row.option)
     everything = ["attack", "defend", "evade", "block", "parry"]
     assert options == {"Ilsa": everything, "Archer": ["attack", "defend"], "Foe B": everything}
+    (habits,) = audit.targeting  # the foes have only one enemy to pick
+    assert (audit.method, habits.side) == ("exact", "heroes")
+    # Best play on the same dice can only lose by a habit, and the dice leave a small doubt.
+    assert habits.spread_interval[1] - habits.spread_cost < 0.2
+    assert habits.focus_lead == pytest.approx(habits.spread_cost - habits.focus_cost, abs=0.2)
 
 
 def test_sampled_pricing_agrees_with_exact_pricing():
     exact = solver("drolleries/exits", *SMALL, "foes.0.weapon=axe")
-    series = draw_series(np.random.default_rng(0), 100_000)
-    sampled, solved = AgentPricer(exact.game, OptimalAgent(exact), series, 0), ExactPricer(exact)
+    sampled, solved = AgentPricer(exact.game, OptimalAgent(exact), 0, 0.0), ExactPricer(exact)
     assert sampled.score.low < solved.score.middle < sampled.score.high
     for kind in exact.game.scenario.kinds:
         for option in exact.game.contested(exact.graph.offered):

@@ -50,7 +50,7 @@ class Checkpoint:
         return cls(game.scenario, Recipe.for_game(game), int(seed), budget)
 
     def exploiter(self, budget: Budget, seed: int) -> "Checkpoint":
-        """A copy, about to train against this agent. One that began from nothing would be weaker."""
+        """A copy, about to train against this agent. One begun from nothing is weaker."""
         recipe = self.recipe.for_exploiter(unrestricted=1.0)
         return Checkpoint(self.scenario, recipe, int(seed), budget, weights=self.weights)
 
@@ -123,7 +123,15 @@ def load(folder: str | os.PathLike[str], game: Game) -> Checkpoint:
         raise _damaged(folder / MANIFEST, "its actions or features are not this scenario's")
     weights = _read_weights(folder, manifest, game)
     return Checkpoint(
-        game.scenario, manifest.recipe, manifest.seed, manifest.budget, manifest.against, manifest.steps, manifest.seconds, manifest.curve, weights
+        game.scenario,
+        manifest.recipe,
+        manifest.seed,
+        manifest.budget,
+        manifest.against,
+        manifest.steps,
+        manifest.seconds,
+        manifest.curve,
+        weights,
     )
 
 

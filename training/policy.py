@@ -79,7 +79,9 @@ class FightPolicy(MaskableActorCriticPolicy):
         sight = self._game.sight
         most, head = sight.blocks_per_side, seen[:, : sight.first_block]
         parts = seen[:, sight.first_block : sight.width], seen[:, sight.width :]
-        blocks = torch.cat([part.unflatten(1, (2 * most, -1)).transpose(0, 1) for part in parts], 2)
+        blocks = torch.cat(
+            [part.reshape(len(seen), 2 * most, -1).transpose(0, 1) for part in parts], 2
+        )
         lead = head[:, sight.chooser_column : sight.chooser_column + most].argmax(1)
         kinds = self._kinds[head[:, 1].long() * most + lead].T
         flags = kinds[..., None] == torch.arange(len(self._game.scenario.kinds), device=seen.device)

@@ -23,21 +23,27 @@ class Recipe(Settings):
     # These four fall to 0 as the budget is spent.
     learning_rate: _Rate = 2e-2
     entropy: _Share = 0.01
-    secret_entropy: _Share = 0.03
+    secret_entropy: _Share = 0.02
     rescue: _Share = 0.1  # the pull toward an action that did better than the policy
-    last_secret_entropy: _Share = 0.0015  # without some, a mix circles and never settles
+    last_secret_entropy: _Share = 0.0003  # on top, to the end
     warm_up: _Rate = 0.1  # of the budget. At full rate from the start, half the units die
     clip_range: _Rate = 0.2
     value_weight: Annotated[float, Field(ge=0, le=100)] = 0.4
-    gamma: _Rate = 0.9995  # 1 teaches stalling, and 0.995 makes a late loss look better than an exit
-    unrestricted: _Share = 0.3  # the share of fights
-    detours: Annotated[float, Field(ge=0, lt=1)] = 0.3  # the share that start after a random move
+    gamma: _Rate = (
+        0.9995  # 1 teaches stalling, and 0.995 makes a late loss look better than an exit
+    )
+    unrestricted: _Share = 0.4  # the share of fights
+    detours: Annotated[float, Field(ge=0, lt=1)] = 0.2  # the share that start after a random move
     max_rounds: _Width = 200
 
     @classmethod
     def for_game(cls, game: Game) -> Self:
         is_duel = max(game.scenario.headcounts) == 1
-        return cls() if is_duel else cls(hidden=(64, 32), summary=32, environments=1024, learning_rate=1e-2)
+        return (
+            cls()
+            if is_duel
+            else cls(hidden=(64, 32), summary=32, environments=1024, learning_rate=1e-2)
+        )
 
     def for_fixed_opponent(self) -> Self:
         """Against one who does not adapt, there is no need to mix or to leave the beaten track."""
@@ -46,7 +52,9 @@ class Recipe(Settings):
 
     def for_exploiter(self, unrestricted: float) -> Self:
         """For one that starts from a trained agent's weights, and should not forget them."""
-        gentler = {name: getattr(self, name) / 2 for name in ("learning_rate", "entropy", "secret_entropy")}
+        gentler = {
+            name: getattr(self, name) / 4 for name in ("learning_rate", "entropy", "secret_entropy")
+        }
         return self.for_fixed_opponent().model_copy(update=gentler | {"unrestricted": unrestricted})
 
 

@@ -11,7 +11,7 @@ import torch
 from stable_baselines3.common.callbacks import BaseCallback
 from stable_baselines3.common.logger import Logger
 
-from ..agents.network import Network, layer_sizes
+from ..agents.network import Network, Weights, layer_sizes
 from ..agents.trained import NetworkAgent
 from ..envs.batch import Setup
 from ..envs.engine.agent import Agent
@@ -40,7 +40,7 @@ def self_play(
     recipe = start.recipe
     # A resumed run must not replay the dice of the one before.
     generator = np.random.default_rng([start.seed, start.steps])
-    blank = {}
+    blank: Weights = {}
     for name, (inputs, outputs) in layer_sizes(game, recipe.hidden, recipe.summary).items():
         blank[f"{name}.weight"] = np.zeros((outputs, inputs), np.float32)
         blank[f"{name}.bias"] = np.zeros(outputs, np.float32)
@@ -90,7 +90,9 @@ class _Coach(BaseCallback):
         self._since = time.perf_counter()
         warmth = (agent.done - start.done) / max(1e-9, 1 - start.done) / recipe.warm_up
         model.left = 1 - agent.done
-        model.lr_schedule = lambda _: recipe.learning_rate * min(1.0, 0.05 + warmth) * model.left
+        # A mix circles, and never settles, unless the rate falls faster than its entropy bonus.
+        fall = model.left**2 if model.must_mix else model.left
+        model.lr_schedule = lambda _: recipe.learning_rate * min(1.0, 0.05 + warmth) * fall
         self._network.take(agent.weights)
         if self._updates % _UPDATES_PER_DETOUR == 0:
             self._detours.batch.also_start_from(self._detours.find(), recipe.detours)

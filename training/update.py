@@ -17,6 +17,7 @@ class LookaheadPPO(MaskablePPO):
     def __init__(self, env: PracticeEnv, recipe: Recipe, seed: int, device: str) -> None:
         self.recipe = recipe
         self.left = 1.0  # of the schedule
+        self.must_mix = False  # whether it has met a secret choice
         self.losses: dict[str, float] = {}
         super().__init__(
             FightPolicy,
@@ -35,6 +36,7 @@ class LookaheadPPO(MaskablePPO):
         self._update_learning_rate(policy.optimizer)
         steps = zip(self.rollout_buffer.observations, policy.acted_on, env.tries, strict=True)
         for seen, before, tries in steps:
+            self.must_mix |= bool(tries.secret.any())
             policy.optimizer.zero_grad()
             self._loss(torch.as_tensor(seen, device=self.device), before, tries).backward()  # type: ignore[no-untyped-call]
             policy.optimizer.step()
@@ -55,10 +57,12 @@ class LookaheadPPO(MaskablePPO):
         # now and then would be lost for good. This pull does not fade. It would skew a mix.
         rescue = (advantages.relu() * log_chances).sum(0) * ~secret
         mixing = recipe.last_secret_entropy + recipe.secret_entropy * self.left
-        bonus = torch.where(secret, mixing, recipe.entropy * self.left) * entropy
+        # These two skew near ties, so they fade while there is still time to unlearn that.
+        bonus = torch.where(secret, mixing, recipe.entropy * self.left**2) * entropy
+        bonus = bonus + recipe.rescue * self.left**3 * rescue
         error = (values - returns).square().mean()
         self.losses = {"value_loss": error.item(), "entropy": entropy.mean().item()}
-        return recipe.value_weight * error - (gain + bonus + recipe.rescue * self.left * rescue).mean()
+        return recipe.value_weight * error - (gain + bonus).mean()
 
     def _update_info_buffer(self, infos: Any, dones: Any = None) -> None:
         """Nobody reads the episode statistics."""

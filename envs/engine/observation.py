@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 from ..scenario import Scenario
 from ..settings import SIDES
-from .memory import singles, words
+from .memory import count_bits, singles, words
 from .slots import Slot
 from .state import Header
 from .table import Feature, Sight
@@ -16,6 +16,9 @@ from .table import Feature, Sight
 MOST_ONE_HOT = 32  # a field with more values than this is one column, scaled to 0..1
 
 _ROLES = ("choosing", "acting", "targeted")
+# Forced, banned, or banned with others. A ban on all exits costs far more than its parts, and a
+# network that saw it in the same columns took each part for dearer than it is.
+_MANNERS = 3
 
 
 def plan_sight(
@@ -44,7 +47,8 @@ def plan_sight(
         blocks_per_side=most,
         width=len(names),
         restrictable=tuple(restrictable),
-        restricted_width=len(names) + 2 * most * 2 * len(restrictable),
+        restricted_width=len(names) + 2 * most * _MANNERS * len(restrictable),
+        restriction_width=_MANNERS * len(restrictable),
     )
     return sight, tuple(names)
 
@@ -95,11 +99,12 @@ def observe(fight: Header, side: int, address: int, with_restrictions: bool) -> 
         )
         if with_restrictions and fighter._banned | fighter._forced:
             options = len(sight.restrictable)
-            start = sight.width + block * 2 * options
+            start = sight.width + block * sight.restriction_width
+            bans = start + options * min(2, max(1, count_bits(fighter._banned)))
             for option in range(options):
                 action = sight.restrictable[option]
-                out[start + option] = 1.0 * (fighter._banned >> action & 1)
-                out[start + options + option] = 1.0 * (fighter._forced >> action & 1)
+                out[start + option] = 1.0 * (fighter._forced >> action & 1)
+                out[bans + option] = 1.0 * (fighter._banned >> action & 1)
 
 
 def _show(

@@ -56,6 +56,7 @@ class Sight:
     blocks_per_side: int
     width: int
     restrictable: tuple[int, ...]  # the actions and habits that a restriction can name
+    restriction_width: int  # for each fighter
     restricted_width: int
 
 

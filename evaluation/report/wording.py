@@ -23,10 +23,10 @@ _SENTENCES = {
 def legend(audit: Audit) -> str:
     play, foe = ("best play", "perfectly") if audit.method == "exact" else ("the agent", "well")
     return (
-        "A point is 1 of score, or about one win in a hundred fights. Worth: the points that a side "
-        "loses if it may not pick the option. Always: the points that it loses if it must. Picked: "
-        f"how often {play} takes it when it can. Verdicts hold for this scenario, against a foe who "
-        f"plays {foe}."
+        "A point is 1 of score, or about one win in a hundred fights. Worth: the points that a "
+        "side loses if it may not pick the option. Always: the points that it loses if it must. "
+        f"Picked: how often {play} takes it when it can. Verdicts hold for this scenario, against "
+        f"a foe who plays {foe}."
     )
 
 
@@ -51,7 +51,7 @@ def headline(audit: Audit) -> str:
 def findings(section: Section) -> list[str]:
     order = list(_SENTENCES)
     rows = sorted(section.options, key=lambda row: (order.index(row.verdict), -row.worth))
-    faint = [row for row in rows if _is_too_faint(row)]
+    faint = sorted(filter(_is_too_faint, rows), key=lambda row: row.interval[1])
     lines = [_sentence(row, section.is_estimated) for row in rows if row not in faint]
     if faint:
         caps = listed([f"{_name(row)} (up to {row.interval[1]:.2f})" for row in faint], "and")
@@ -125,7 +125,10 @@ def table(section: Section) -> tuple[list[str], list[list[str]]]:
         ]
         for row in section.options
     ]
-    rows += [["all exits", "", _cell(row.worth, row.interval), "-", "-"] for row in _several(section.exits)]
+    rows += [
+        ["all exits", "", _cell(row.worth, row.interval), "-", "-"]
+        for row in _several(section.exits)
+    ]
     if section.agent_options:
         headings += ["Agent's worth", "Agent says"]
         learnt = [(row.worth, row.interval, row.verdict) for row in section.agent_options]
