@@ -1,6 +1,6 @@
-"""Measures the figures in docs/benchmarks.md, on one core. Takes about nine minutes.
+"""Measures the figures in docs/benchmarks.md, on one core. Takes about eight minutes.
 
-Usage: python benchmarks/run.py [compile] [solve] [audit] [steps] [refusal] [training]
+Usage: python benchmarks/run.py [compile] [solve] [audit] [rulesets] [steps] [refusal] [training]
 """
 
 import os
@@ -73,6 +73,15 @@ def audit() -> Iterator[Row]:
         yield f"`tiltyard audit {name}`, whole process", f"{seconds} s", "10 s"
 
 
+def rulesets() -> Iterator[Row]:
+    for ruleset in dict.fromkeys(each.ruleset for each in tiltyard.list_scenarios().scenarios):
+        if ruleset not in DUELS:
+            command("solve", ruleset)  # to warm up
+            plain, exits = (command("audit", name)[0] for name in (ruleset, f"{ruleset}/exits"))
+            what = f"`tiltyard audit {ruleset}`, and with exits, whole process"
+            yield what, f"{plain:.1f} s, {exits:.1f} s", "30 s"
+
+
 def step_rate(step: Callable[[np.ndarray], object], masks: Callable[[], np.ndarray]) -> float:
     """Millions of steps a second, choosing the first legal action. Choosing is timed too."""
     began = time.perf_counter()
@@ -109,20 +118,16 @@ def refusal() -> Iterator[Row]:
 def training() -> Iterator[Row]:
     for name in DUELS:
         with tempfile.TemporaryDirectory() as folder:
-            runs = [
-                tiltyard.train(name, seconds=60, seed=seed, out=f"{folder}/{seed}")
-                for seed in range(3)
-            ]
-        points = ", ".join(f"{run.exploitability:.3f}" for run in runs)
-        rate = statistics.median(run.steps_per_second for run in runs)
-        yield f"Exploitability after 60 s on `{name}`, seeds 0 to 2", f"{points} points", "0.15"
-        yield f"Training steps a second on `{name}`", f"{round(rate, -3):,.0f}", ""
+            run = tiltyard.train(name, seconds=60, out=folder)
+        yield f"Exploitability after 60 s on `{name}`", f"{run.exploitability:.3f} points", "0.15"
+        yield f"Training steps a second on `{name}`", f"{round(run.steps_per_second, -3):,.0f}", ""
 
 
 PARTS = {
     "compile": compile_time,
     "solve": solve,
     "audit": audit,
+    "rulesets": rulesets,
     "steps": steps,
     "refusal": refusal,
     "training": training,

@@ -58,7 +58,6 @@ def against_scripts(game: Game, agent: Agent, seed: int) -> tuple[ScriptRow, ...
     rows = []
     for name in game.ruleset.scripts:
         script = ScriptedAgent(game.ruleset, name)
-        # Two of a kind may stall to the round cap, which is slow, so they get few fights.
         alone = Record(Arena(game, script, script), seed)
         for side, seats in enumerate(((agent, script), (script, agent))):
             lead = _lead(Record(Arena(game, *seats), seed), alone, 1 - 2 * side)
@@ -83,6 +82,8 @@ def yardstick(game: Game) -> str:
 
 def _lead(ours: Record, theirs: Record, sign: int) -> Estimate:
     def sample(fights: int) -> tuple[Reals, int]:
-        return sign * (ours.scores(fights) - theirs.scores(fights)), ours.affordable
+        points = sign * (ours.scores(fights) - theirs.scores(fights))
+        return points, min(ours.affordable, theirs.affordable)
 
+    # Few at first, since two of a kind may stall until the round cap.
     return sample_until_sure(sample, lambda lead: max(0.5, 0.15 * lead), 250)

@@ -33,6 +33,12 @@ class PracticeEnv(FightVecEnv):
         self.batch, self._brain, self._gamma = self._batch, critic.parcel(), gamma
         self.tries: list[Tries] = []
 
+    def warm_up(self) -> None:
+        """Do any compiling before the clock starts."""
+        self.reset()
+        self.step(self.action_masks().argmax(1))
+        self.tries.clear()
+
     def step_async(self, actions: NDArray[Any]) -> None:
         batch = self.batch
         legal = np.ascontiguousarray(batch.masks.T, np.bool_)

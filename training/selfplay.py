@@ -48,6 +48,7 @@ def self_play(
     lessons = curriculum(game, recipe.unrestricted, generator)
     setup = Setup(game, against or mirror, (0, 1), recipe.max_rounds, restrictions=lessons)
     env = PracticeEnv(setup, recipe.environments, mirror.network, recipe.gamma)
+    env.warm_up()
     with _torch_to_ourselves():
         model = LookaheadPPO(env, recipe, int(generator.integers(2**31)), device)
         model.set_logger(Logger(None, []))
@@ -70,15 +71,14 @@ class _Coach(BaseCallback):
         super().__init__()
         self.agent = self._start = start
         self._network, self._detours, self._watch = network, detours, watch
-        self._since = self._updates = 0.0
+        self._since, self._updates = 0.0, 0
 
     def _on_training_start(self) -> None:
         self._since = time.perf_counter()
 
     def _on_rollout_start(self) -> None:
         model, start, recipe = self.model, self._start, self._start.recipe
-        # The first update compiles, which is not training.
-        seconds = time.perf_counter() - self._since if self._updates > 1 else 1e-3
+        seconds = time.perf_counter() - self._since
         self.agent = agent = replace(
             self.agent,
             steps=start.steps + model.num_timesteps,

@@ -26,6 +26,8 @@ def assumptions(scenario: Any) -> Iterator[str]:
         f"remove as many hit dice as possible; and a bank of at most {rules.bank_limit} dice."
     )
     yield f"From AD&D 2e: everyone rolls {rules.order_die.text} for order, and the lowest is first."
+    if rules.declare == Declare.ALIEN:
+        yield "Our stand-in: all the foes are alien. In the diary only some creatures are."
     if rules.declare == Declare.IN_TURN:
         yield "Our stand-in: a change to armour class lasts until the fighter's next turn."
     if max(scenario.headcounts) > 1:

@@ -17,6 +17,10 @@ def assumptions(scenario: Any) -> Iterator[str]:
         "or below it, and only the worst armour modifier. Size or dexterity over 21 counts as 21."
     )
     yield (
+        "Our stand-in: two of the author's armour lines cover metal on the body. We keep the worse "
+        "one for metal on the legs."
+    )
+    yield (
         "Our stand-in: a skill is halved, rounding up, before a feint applies. A roll up to "
         f"{rules.always_succeeds_to} always succeeds, one from {rules.always_fails_from} always "
         "fails, and a fumble is a plain failure."

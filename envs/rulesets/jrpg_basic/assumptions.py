@@ -55,6 +55,7 @@ def assumptions(scenario: Any) -> Iterator[str]:
             "Our stand-in: a fighter with a long weapon who charges or engages stops at reach, "
             "where whatever is perilous in melee is perilous too. One who is engaged is in melee."
         )
+        yield "Our stand-in: charging someone at reach is not perilous. Attacking from melee is."
     if rules.pursuit:
         yield (
             "Our stand-in: a side flees together, once nobody is in melee. Between tries it can be "
