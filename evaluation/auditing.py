@@ -100,9 +100,7 @@ def audit(
         score, interval = exact.score.middle, exact.score.interval
         options, exits = option_rows(exact, choices, thresholds, progress, "Pricing each option")
         targeting: tuple[TargetingRow, ...] = ()
-        if (
-            choices.aiming_sides
-        ):  # a habit remembers earlier picks, which the solver's states do not
+        if choices.aiming_sides:  # a habit remembers earlier picks, and the solver's states do not
             sampled = AgentPricer(game, OptimalAgent(solver), seed, 0.0, fights)
             targeting = targeting_rows(game, sampled, choices)
     else:

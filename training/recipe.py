@@ -29,9 +29,7 @@ class Recipe(Settings):
     warm_up: _Rate = 0.1  # of the budget. At full rate from the start, half the units die
     clip_range: _Rate = 0.2
     value_weight: Annotated[float, Field(ge=0, le=100)] = 0.4
-    gamma: _Rate = (
-        0.9995  # 1 teaches stalling, and 0.995 makes a late loss look better than an exit
-    )
+    gamma: _Rate = 0.9995  # 1 teaches stalling, and at 0.995 a late loss beats an exit
     unrestricted: _Share = 0.4  # the share of fights
     detours: Annotated[float, Field(ge=0, lt=1)] = 0.2  # the share that start after a random move
     max_rounds: _Width = 200
