@@ -16,6 +16,9 @@ from .estimates import FIRST_FIGHTS, Estimate, sample_until_sure
 from .results import Interval
 from .rollouts import Arena, Record
 
+_FEW_FIGHTS = 250  # to begin with, since two of one script may stall until the round cap
+_WALKOVER = 99  # a script's score against itself that leaves no room for a lead
+
 
 @dataclass(frozen=True, kw_only=True)
 class ScriptRow:
@@ -60,6 +63,8 @@ def against_scripts(game: Game, agent: Agent, seed: int) -> tuple[ScriptRow, ...
         script = ScriptedAgent(game.ruleset, name)
         alone = Record(Arena(game, script, script), seed)
         for side, seats in enumerate(((agent, script), (script, agent))):
+            if (1 - 2 * side) * (alone.scores(_FEW_FIGHTS).mean() - 50) > _WALKOVER - 50:
+                continue
             lead = _lead(Record(Arena(game, *seats), seed), alone, 1 - 2 * side)
             rows.append(
                 ScriptRow(script=name, side=SIDES[side], lead=lead.middle, interval=lead.interval)
@@ -85,5 +90,4 @@ def _lead(ours: Record, theirs: Record, sign: int) -> Estimate:
         points = sign * (ours.scores(fights) - theirs.scores(fights))
         return points, min(ours.affordable, theirs.affordable)
 
-    # Few at first, since two of a kind may stall until the round cap.
-    return sample_until_sure(sample, lambda lead: max(0.5, 0.15 * lead), 250)
+    return sample_until_sure(sample, lambda lead: max(0.5, 0.15 * lead), _FEW_FIGHTS)

@@ -110,6 +110,12 @@ def test_leads_over_the_scripts_are_signed_for_each_seat():
     assert all(row.interval[1] < 0 for row in leads if row.script == "sensible")
 
 
+def test_no_lead_is_claimed_or_denied_where_a_script_always_beats_itself():
+    fight = game("jorunequest/party")  # the heroes' archer shoots, and the foes only defend
+    rows = against_scripts(fight, ScriptedAgent(fight.ruleset, "turtle"), 0)
+    assert [row.side for row in rows if row.script == "turtle"] == ["foes"]
+
+
 @pytest.mark.parametrize(("habit", "first_nine"), [("focus", [9]), ("spread", [3, 3, 3])])
 def test_a_habit_narrows_the_targets_of_one_side(habit, first_nine):
     fight = game("drolleries", *(f"{s}.0.{key}" for s in SIDES for key in ("count=3", "armour=50")))
