@@ -1,4 +1,4 @@
-"""Measures the trained agents' figures in docs/benchmarks.md. Takes two hours of one core.
+"""Measures the trained agents' figures in docs/benchmarks.md. Takes 90 minutes of one core.
 
 Usage: python benchmarks/agents.py FOLDER
 
@@ -16,6 +16,9 @@ from pathlib import Path
 from typing import Any
 
 import tiltyard
+from tiltyard.envs.engine.game import Game
+from tiltyard.evaluation.strength import against_scripts
+from tiltyard.training import checkpoint
 
 SECONDS = 120
 RULESETS = ("drolleries", "jorune", "jorunequest", "skill-2d10", "jrpg-basic", "deeper-bones")
@@ -57,7 +60,14 @@ def party(name: str, folder: Path) -> Document:
         low, high = play(heroes=script, foes=script, fights=fights).interval
         leads.append((play(heroes=agent, foes=script, fights=fights).interval[0] - high, script))
         leads.append((low - play(heroes=script, foes=agent, fights=fights).interval[1], script))
-    return {"training": training, "exploiter": exploiter, "leads": leads}
+    return {"training": training, "exploiter": exploiter, "leads": leads, **own_leads(name, agent)}
+
+
+def own_leads(name: str, folder: Path) -> Document:
+    """As an audit measures them, without the wait for its prices."""
+    game = Game(tiltyard.load_scenario(name))
+    rows = against_scripts(game, checkpoint.load(folder, game).agent(), 0)
+    return {"own_leads": [(row.interval[0], row.script) for row in rows]}
 
 
 def handicapped(steps: int, folder: Path) -> Document:
@@ -143,11 +153,12 @@ def gain(exploiter: Document) -> str:
 
 
 def party_table(found: dict[str, Document]) -> Iterator[str]:
-    yield "\n| Party | Million steps | Least lead as heroes | As foes | Exploiter's gain |"
+    yield "\n| Party | Million steps | Against the agent | Against the script | Exploiter's gain |"
     yield "|---|---|---|---|---|"
     for name, each in found.items():
         leads = " | ".join(
-            "{:.1f} over `{}`".format(*min(each["leads"][side::2])) for side in (0, 1)
+            ", ".join(f"{min(each[key][side::2])[0]:.1f}" for side in (0, 1))
+            for key in ("own_leads", "leads")
         )
         steps = each["training"]["steps"] / 1e6
         yield f"| `{name}` | {steps:.1f} | {leads} | {gain(each['exploiter'])} |"

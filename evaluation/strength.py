@@ -16,13 +16,12 @@ from .estimates import FIRST_FIGHTS, Estimate, sample_until_sure
 from .results import Interval
 from .rollouts import Arena, Record
 
-_FEW_FIGHTS = 250  # to begin with, since two of one script may stall until the round cap
-_WALKOVER = 99  # a script's score against itself that leaves no room for a lead
+_FEW_FIGHTS = 250  # to begin with, since a fight with a timid script can be very long
 
 
 @dataclass(frozen=True, kw_only=True)
 class ScriptRow:
-    """How much better the agent does in one seat than a script does, both against that script."""
+    """How much better the agent does in one seat than a script does, both against the agent."""
 
     script: str
     side: str
@@ -58,14 +57,12 @@ def gain_over(
 
 
 def against_scripts(game: Game, agent: Agent, seed: int) -> tuple[ScriptRow, ...]:
-    rows = []
+    """The agent is the opponent throughout. Failing to punish a weak one would be no mistake."""
+    rows, alone = [], Record(Arena(game, agent, agent), seed)
     for name in game.ruleset.scripts:
         script = ScriptedAgent(game.ruleset, name)
-        alone = Record(Arena(game, script, script), seed)
-        for side, seats in enumerate(((agent, script), (script, agent))):
-            if (1 - 2 * side) * (alone.scores(_FEW_FIGHTS).mean() - 50) > _WALKOVER - 50:
-                continue
-            lead = _lead(Record(Arena(game, *seats), seed), alone, 1 - 2 * side)
+        for side, seats in enumerate(((script, agent), (agent, script))):
+            lead = _lead(alone, Record(Arena(game, *seats), seed), 1 - 2 * side)
             rows.append(
                 ScriptRow(script=name, side=SIDES[side], lead=lead.middle, interval=lead.interval)
             )

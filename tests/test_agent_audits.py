@@ -104,16 +104,14 @@ def test_the_gain_over_an_agent_is_the_mean_of_both_seats():
 
 def test_leads_over_the_scripts_are_signed_for_each_seat():
     exact = solver("drolleries", *SMALL)
-    assert all(row.lead > 0 for row in against_scripts(exact.game, OptimalAgent(exact), 0))
+    optimal = OptimalAgent(exact)
+    for row in against_scripts(exact.game, optimal, 0):
+        script = {row.side: ScriptedAgent(exact.game.ruleset, row.script)}
+        value = exact.best_response(**{"heroes": optimal, "foes": optimal} | script).middle
+        assert row.lead == pytest.approx(50 * abs(value), abs=row.interval[1] - row.interval[0])
     leads = against_scripts(game(EXITS), RandomAgent(), 0)
     assert len(leads) == 6
     assert all(row.interval[1] < 0 for row in leads if row.script == "sensible")
-
-
-def test_no_lead_is_claimed_or_denied_where_a_script_always_beats_itself():
-    fight = game("jorunequest/party")  # the heroes' archer shoots, and the foes only defend
-    rows = against_scripts(fight, ScriptedAgent(fight.ruleset, "turtle"), 0)
-    assert [row.side for row in rows if row.script == "turtle"] == ["foes"]
 
 
 @pytest.mark.parametrize(("habit", "first_nine"), [("focus", [9]), ("spread", [3, 3, 3])])
