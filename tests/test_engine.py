@@ -157,4 +157,5 @@ class TestCache:
         changes = ["--set", "foes.0.count=9", "--set", "rules.parry_die=3d4", "--fights", "9"]
         agents = ["--heroes", "turtle", "--foes", "random"]
         done = python("-m", "tiltyard", "evaluate", "drolleries", *changes, *agents)
-        assert (done.returncode, done.stderr) == (0, "")
+        assert done.returncode == 0
+        assert done.stderr.splitlines() == ["Playing the fights", "Working the match out exactly"]

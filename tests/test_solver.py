@@ -135,7 +135,9 @@ def test_a_small_party_is_solved_and_sampled_alike():
 def test_a_large_fight_is_refused_under_2_gb(changes):
     pytest.importorskip("resource")
     done = python(
+        # A process inherits its parent's peak memory, so this one gets a small parent of its own.
         "-c",
+        "import subprocess, sys; subprocess.run([sys.executable, '-c', sys.argv[1]])",
         "import resource, sys, tiltyard\n"
         f"try: tiltyard.solve('drolleries/exits', overrides={changes})\n"
         "except tiltyard.TooLargeError as error: print(error, file=sys.stderr)\n"
