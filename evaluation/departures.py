@@ -39,14 +39,14 @@ class PolicyReport:
 
 
 def policy_reports(
-    solver: Solver, heroes: Agent, foes: Agent, names: tuple[str, str]
+    solver: Solver, heroes: Agent, foes: Agent, names: tuple[str, str], value: float
 ) -> tuple[PolicyReport, ...]:
+    """`value` is the fight's, under best play."""
     graph, values = solver.graph, solver.best_play.values
     chances = solver.chances(heroes, foes)
     sources = np.repeat(np.arange(len(values)), np.diff(graph.edges))
     times = solver.visits(chances)[sources] * chances
     falls = solver.sides[sources] * (values[sources] - values[graph.targets])
-    value = solver.value().middle
     losses = (
         value - solver.best_response(heroes=heroes).middle,
         solver.best_response(foes=foes).middle - value,

@@ -127,5 +127,5 @@ def _solve(
     return ExactMatch(
         score=to_score(match.middle),
         best_score=to_score(best.middle),
-        policies=policy_reports(solver, heroes, foes, names),
+        policies=policy_reports(solver, heroes, foes, names, best.middle),
     )

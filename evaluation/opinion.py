@@ -6,6 +6,7 @@ import numpy as np
 
 from ..agents.exact.solver import Solver
 from ..envs.engine.game import Game
+from ..envs.restrictions import Restrictions
 from ..envs.survey import Choices
 from ..training.checkpoint import Checkpoint
 from ..training.curriculum import single_restrictions
@@ -41,17 +42,17 @@ def ask_an_agent(
 ) -> AgentFindings:
     """The agent's weakness sets the allowance. The solver measures it, or else an exploiter."""
     agent, gain, exploitability = trained.agent(), None, None
+    restrictions = single_restrictions(game, choices)
     if solver:
         progress("Grading the agent", None)
         weakness = exploitability = solver.exploitability(agent)
     else:
-        gain, restricted_gain = _exploit(game, trained, choices, seed, device, progress)
+        gain, restricted_gain = _exploit(game, trained, restrictions, seed, device, progress)
         weakness = max(0.0, gain.high, restricted_gain.high)
     progress("Playing the agent against the scripts", None)
     scripts = against_scripts(game, agent, seed)
     # A script that does better has found mistakes too.
     weakness = max([weakness, *(-row.interval[1] for row in scripts)])
-    restrictions = single_restrictions(game, choices)
     practice = trained.steps / max(1, len(restrictions))
     unseen = _UNSEEN * max(1.0, _ENOUGH_PRACTICE / max(1.0, practice)) ** _STEEPNESS
     pricer = AgentPricer(game, agent, seed, min(_MOST_ALLOWANCE, weakness + unseen), most_fights)
@@ -80,7 +81,12 @@ def ask_an_agent(
 
 
 def _exploit(
-    game: Game, trained: Checkpoint, choices: Choices, seed: int, device: str, progress: Progress
+    game: Game,
+    trained: Checkpoint,
+    restrictions: list[Restrictions],
+    seed: int,
+    device: str,
+    progress: Progress,
 ) -> tuple[Estimate, Estimate]:
     """What a copy, trained on against the agent, wins from it: freely, and under restrictions."""
     agent = trained.agent()
@@ -94,5 +100,4 @@ def _exploit(
     # Not the dice that the options are priced on
     other_seed = int(np.random.default_rng(seed).integers(2**62))
     gain = gain_over(game, exploiter, agent, other_seed)
-    restrictions = single_restrictions(game, choices)
     return gain, gain_over(game, exploiter, agent, other_seed, restrictions or [None])

@@ -11,12 +11,12 @@ from ..agents.exact.solver import Solver, Value
 from ..envs.batch import draw_series
 from ..envs.engine.agent import Agent
 from ..envs.engine.game import Game, Option
-from ..envs.engine.memory import Ints, Reals
+from ..envs.engine.memory import Ints
 from ..envs.restrictions import Restrictions
 from ..envs.scenario import Kind
-from .estimates import FIRST_FIGHTS, Estimate, mean_of, sample_until_sure
+from .estimates import FIRST_FIGHTS, Estimate, mean_of
 from .results import to_score
-from .rollouts import Arena, Record
+from .rollouts import Arena, Record, lead_of
 
 # An agent plays worse the harsher a restriction is, so this share of a cost adds to its allowance.
 _HARSHNESS = 0.04
@@ -156,17 +156,13 @@ class AgentPricer(Pricer):
         return Estimate(found.middle, found.middle - margin, found.middle + margin)
 
     def _sample(self, side: int, first: Record, second: Record) -> Estimate:
-        def sample(fights: int) -> tuple[Reals, int]:
-            points = (1 - 2 * side) * (first.scores(fights) - second.scores(fights))
-            return points, min(first.affordable, second.affordable, self._most)
-
         def wanted(figure: float) -> float:
             return max(
                 _LEAST_MARGIN, _SHARE_OF_FIGURE * figure, _SHARE_OF_ALLOWANCE * self.allowance
             )
 
-        played = min(len(first), len(second))
-        return sample_until_sure(sample, wanted, played or min(FIRST_FIGHTS, self._most))
+        fights = min(len(first), len(second)) or min(FIRST_FIGHTS, self._most)
+        return lead_of(first, second, side, wanted, fights, self._most)
 
     def _record(self, fighters: range, ban: int, always: int) -> Record:
         return self._record_of(Restrictions.on(self._game, fighters, ban=ban, always=always))

@@ -1,6 +1,7 @@
 """Sampled fights between two agents."""
 
 import os
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from queue import SimpleQueue
 from typing import NamedTuple
@@ -15,6 +16,7 @@ from ..envs.engine.machine import Machine
 from ..envs.engine.memory import Ints, Reals
 from ..envs.engine.sampler import play_out
 from ..envs.restrictions import Restrictions
+from .estimates import Estimate, sample_until_sure
 
 _FIGHTERS_PER_CALL = 4000  # between which Ctrl-C is heard
 _MOST_THREADS = 16
@@ -112,6 +114,23 @@ class Record:
         headcount = len(self._arena.game.scenario.sheets)
         cost = self._rounds / len(self) * (1 if headcount == 2 else headcount**2 / 2)
         return min(_MOST_FIGHTS_PER_FIGURE, int(_ROUNDS_PER_FIGURE / max(1.0, cost)))
+
+
+def lead_of(
+    first: Record,
+    second: Record,
+    side: int,
+    wanted: Callable[[float], float],
+    fights: int,
+    most: int = _MOST_FIGHTS_PER_FIGURE,
+) -> Estimate:
+    """How much better a side does in the first record, sampled from `fights` up until sure."""
+
+    def sample(count: int) -> tuple[Reals, int]:
+        points = (1 - 2 * side) * (first.scores(count) - second.scores(count))
+        return points, min(first.affordable, second.affordable, most)
+
+    return sample_until_sure(sample, wanted, fights)
 
 
 def play_in_python(game: Game, agents: tuple[Agent | OutsideAgent, ...], series: Ints) -> Fights:

@@ -14,7 +14,7 @@ from ..envs.restrictions import Restrictions
 from ..envs.settings import SIDES
 from .estimates import FIRST_FIGHTS, Estimate, sample_until_sure
 from .results import Interval
-from .rollouts import Arena, Record
+from .rollouts import Arena, Record, lead_of
 
 _FEW_FIGHTS = 250  # to begin with, since a fight with a timid script can be very long
 
@@ -62,7 +62,8 @@ def against_scripts(game: Game, agent: Agent, seed: int) -> tuple[ScriptRow, ...
     for name in game.ruleset.scripts:
         script = ScriptedAgent(game.ruleset, name)
         for side, seats in enumerate(((script, agent), (agent, script))):
-            lead = _lead(alone, Record(Arena(game, *seats), seed), 1 - 2 * side)
+            scripted = Record(Arena(game, *seats), seed)
+            lead = lead_of(alone, scripted, side, lambda size: max(0.5, 0.15 * size), _FEW_FIGHTS)
             rows.append(
                 ScriptRow(script=name, side=SIDES[side], lead=lead.middle, interval=lead.interval)
             )
@@ -80,11 +81,3 @@ def score_against_yardstick(game: Game, agent: Agent) -> float:
 def yardstick(game: Game) -> str:
     scripts = game.ruleset.scripts
     return "sensible" if "sensible" in scripts else next(iter(scripts), "random")
-
-
-def _lead(ours: Record, theirs: Record, sign: int) -> Estimate:
-    def sample(fights: int) -> tuple[Reals, int]:
-        points = sign * (ours.scores(fights) - theirs.scores(fights))
-        return points, min(ours.affordable, theirs.affordable)
-
-    return sample_until_sure(sample, lambda lead: max(0.5, 0.15 * lead), _FEW_FIGHTS)

@@ -12,7 +12,7 @@ from typing import Annotated, Any, Literal, Self
 import numpy as np
 from pydantic import Field, NonNegativeFloat, NonNegativeInt, ValidationError
 
-from ..agents.network import Weights, layer_sizes
+from ..agents.network import Weights
 from ..agents.trained import NetworkAgent
 from ..envs.engine.game import Game
 from ..envs.errors import InputError
@@ -163,18 +163,13 @@ def _read_weights(folder: Path, manifest: _Manifest, game: Game) -> Weights:
         weights = dict(np.load(io.BytesIO(content), allow_pickle=False))
     except (OSError, ValueError, TypeError, EOFError, zipfile.BadZipFile) as error:
         raise _damaged(path, getattr(error, "strerror", None) or str(error)) from None
-    if {name: array.shape for name, array in weights.items()} != _shapes(manifest.recipe, game):
+    if {name: array.shape for name, array in weights.items()} != manifest.recipe.weight_shapes(
+        game
+    ):
         raise _damaged(path, "its layers are not those of the recipe")
     if not all(each.dtype == np.float32 and np.isfinite(each).all() for each in weights.values()):
         raise _damaged(path, "its weights are not all finite float32 numbers")
     return weights
-
-
-def _shapes(recipe: Recipe, game: Game) -> dict[str, tuple[int, ...]]:
-    shapes: dict[str, tuple[int, ...]] = {}
-    for name, (inputs, outputs) in layer_sizes(game, recipe.hidden, recipe.summary).items():
-        shapes |= {f"{name}.weight": (outputs, inputs), f"{name}.bias": (outputs,)}
-    return shapes
 
 
 def _difference(trained: object, given: object, key: str) -> str | None:

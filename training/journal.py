@@ -31,21 +31,20 @@ class Journal:
 
         self._folder, self._save_every, self._grade = folder, save_every, grade
         self.agent = self._start = self._logged = self._graded = start
-        self._losses: Mapping[str, float] = {}
         self._rows: list[dict[str, float]] = []  # since the last save
         self._saved_at = -float("inf")
         # Purging hides what a killed run logged after its last checkpoint.
         self._board = SummaryWriter(str(folder / TENSORBOARD), purge_step=start.steps + 1)
 
     def note(self, agent: Checkpoint, losses: Mapping[str, float]) -> None:
-        self.agent, self._losses = replace(agent, curve=self.agent.curve), losses
+        self.agent = replace(agent, curve=self.agent.curve)
         run = 1 - self._start.done
         is_due = agent.done - self._graded.done >= run / _POINTS
         is_due &= agent.seconds - self._graded.seconds >= _LEAST_SECONDS_PER_POINT
         if is_due or agent.done == 1:
-            self._log(graded=True)
+            self._log(losses, graded=True)
         elif agent.done - self._logged.done >= run / _ROWS:
-            self._log(graded=False)
+            self._log(losses, graded=False)
         if time.monotonic() - self._saved_at >= self._save_every:
             self.save()
 
@@ -68,9 +67,9 @@ class Journal:
         self.save()
         self._board.close()
 
-    def _log(self, graded: bool) -> None:
+    def _log(self, losses: Mapping[str, float], graded: bool) -> None:
         agent = self._logged = self.agent
-        figures = dict(self._losses)
+        figures = dict(losses)
         if graded:
             self._graded, point = agent, self._grade(agent)
             self.agent = replace(agent, curve=(*agent.curve, point)[-_MOST_POINTS:])

@@ -6,6 +6,7 @@ from typing import Annotated, Self
 
 from pydantic import Field
 
+from ..agents.network import layer_sizes
 from ..envs.engine.game import Game
 from ..envs.errors import InputError, require_whole
 from ..envs.settings import Settings
@@ -42,6 +43,12 @@ class Recipe(Settings):
             if is_duel
             else cls(hidden=(64, 32), summary=32, environments=1024, learning_rate=1e-2)
         )
+
+    def weight_shapes(self, game: Game) -> dict[str, tuple[int, ...]]:
+        shapes: dict[str, tuple[int, ...]] = {}
+        for name, (inputs, outputs) in layer_sizes(game, self.hidden, self.summary).items():
+            shapes |= {f"{name}.weight": (outputs, inputs), f"{name}.bias": (outputs,)}
+        return shapes
 
     def for_fixed_opponent(self) -> Self:
         """Against one who does not adapt, there is no need to mix or to leave the beaten track."""

@@ -11,7 +11,7 @@ import torch
 from stable_baselines3.common.callbacks import BaseCallback
 from stable_baselines3.common.logger import Logger
 
-from ..agents.network import Network, Weights, layer_sizes
+from ..agents.network import Network
 from ..agents.trained import NetworkAgent
 from ..envs.batch import Setup
 from ..envs.engine.agent import Agent
@@ -40,10 +40,9 @@ def self_play(
     recipe = start.recipe
     # A resumed run must not replay the dice of the one before.
     generator = np.random.default_rng([start.seed, start.steps])
-    blank: Weights = {}
-    for name, (inputs, outputs) in layer_sizes(game, recipe.hidden, recipe.summary).items():
-        blank[f"{name}.weight"] = np.zeros((outputs, inputs), np.float32)
-        blank[f"{name}.bias"] = np.zeros(outputs, np.float32)
+    blank = {
+        name: np.zeros(shape, np.float32) for name, shape in recipe.weight_shapes(game).items()
+    }
     mirror = NetworkAgent(game, blank, learning=True)
     lessons = curriculum(game, recipe.unrestricted, generator)
     setup = Setup(game, against or mirror, (0, 1), recipe.max_rounds, restrictions=lessons)
