@@ -14,6 +14,7 @@ from .envs.rulesets import ENV_IDS as _ENV_IDS
 if TYPE_CHECKING:
     from ._environments import make_aec_env, make_sb3_env
     from .envs.loading import load_scenario
+    from .envs.plugins import load_plugin
     from .envs.scenario import Scenario
     from .evaluation.auditing import audit
     from .evaluation.conformance.checking import Conformance, check
@@ -39,6 +40,7 @@ __all__ = [
     "check",
     "evaluate",
     "list_scenarios",
+    "load_plugin",
     "load_scenario",
     "make_aec_env",
     "make_sb3_env",
@@ -50,6 +52,7 @@ __all__ = [
 _HOMES = {
     "._environments": ("make_aec_env", "make_sb3_env"),
     ".envs.loading": ("load_scenario",),
+    ".envs.plugins": ("load_plugin",),
     ".envs.scenario": ("Scenario",),
     ".evaluation.auditing": ("audit",),
     ".evaluation.conformance.checking": ("Conformance", "check"),

@@ -5,12 +5,13 @@ from pathlib import Path
 from typing import Annotated
 
 import typer
-from typer import Argument, Option
+from typer import Option
 
 import tiltyard
 
 from ..agents.exact.limits import DEFAULT_MEMORY
 from . import summaries
+from .flags import Changes, Device, Json, Memory, Plugins, Scenario, Seed
 from .terminal import run, survive_any_encoding
 
 app = typer.Typer(
@@ -21,17 +22,6 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 
-Scenario = Annotated[
-    str, Argument(metavar="SCENARIO", help="A TOML file, or a name from `tiltyard list`.")
-]
-Changes = Annotated[
-    list[str] | None,
-    Option("--set", metavar="KEY=VALUE", help="Change one key, as in foes.0.count=2. Repeatable."),
-]
-Seed = Annotated[int, Option(min=0, help="Seeds whatever is sampled or trained.")]
-Json = Annotated[bool, Option("--json", help="Print one JSON document and nothing else.")]
-Memory = Annotated[str, Option(metavar="SIZE", help="The most that the solver may use.")]
-Device = Annotated[str, Option(help="Where torch trains, such as cpu or cuda.")]
 _RESTRICTION = "SIDE[.N]:[DECISION/]OPTION"
 _AGENT = "optimal, random, one of the ruleset's scripts (such as sensible) or a `train` folder."
 
@@ -67,6 +57,7 @@ def audit(
     small: Annotated[float, Option(help="Points under which is marginal, or near-dominant.")] = 1.0,
     lopsided: Annotated[float, Option(help="A score this near 0 or 100 gets no verdicts.")] = 5.0,
     changes: Changes = None,
+    plugins: Plugins = None,
     seed: Seed = 0,
     max_memory: Memory = DEFAULT_MEMORY,
     as_json: Json = False,
@@ -90,6 +81,7 @@ def audit(
         ),
         summaries.show_audit,
         as_json,
+        plugins,
     )
 
 
@@ -103,6 +95,7 @@ def solve(
         list[str] | None, Option(metavar=_RESTRICTION, help="Force an option. Repeatable.")
     ] = None,
     changes: Changes = None,
+    plugins: Plugins = None,
     seed: Seed = 0,
     max_memory: Memory = DEFAULT_MEMORY,
     as_json: Json = False,
@@ -118,6 +111,7 @@ def solve(
         ),
         summaries.show_solution,
         as_json,
+        plugins,
     )
 
 
@@ -134,6 +128,7 @@ def train(
     save_every: Annotated[float, Option(metavar="SECONDS", help="Between checkpoints.")] = 5.0,
     device: Device = "cpu",
     changes: Changes = None,
+    plugins: Plugins = None,
     seed: Seed = 0,
     max_memory: Memory = DEFAULT_MEMORY,
     as_json: Json = False,
@@ -156,6 +151,7 @@ def train(
         ),
         summaries.show_training,
         as_json,
+        plugins,
     )
 
 
@@ -167,6 +163,7 @@ def evaluate(
     fights: Annotated[int, Option(help="How many to play.")] = 100_000,
     exact: Annotated[bool, Option(help="Also solve the match, where it can be.")] = True,
     changes: Changes = None,
+    plugins: Plugins = None,
     seed: Seed = 0,
     max_memory: Memory = DEFAULT_MEMORY,
     as_json: Json = False,
@@ -186,6 +183,7 @@ def evaluate(
         ),
         summaries.show_evaluation,
         as_json,
+        plugins,
     )
 
 
@@ -193,6 +191,7 @@ def evaluate(
 def check(
     scenario: Scenario,
     changes: Changes = None,
+    plugins: Plugins = None,
     seed: Seed = 0,
     max_memory: Memory = DEFAULT_MEMORY,
     as_json: Json = False,
@@ -204,6 +203,7 @@ def check(
         ),
         summaries.show_conformance,
         as_json,
+        plugins,
     )
     if not conformance.passed:
         raise typer.Exit(1)

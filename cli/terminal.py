@@ -17,6 +17,7 @@ from rich.table import Table
 from rich.text import Text
 
 from ..envs.errors import InputError, RulesError
+from ..envs.plugins import load_plugin
 from ..evaluation.results import Progress, Result
 
 _Result = TypeVar("_Result", bound=Result)
@@ -59,12 +60,17 @@ class Screen:
 
 
 def run(
-    work: Callable[[Progress], _Result], show: Callable[[_Result, Screen], None], as_json: bool
+    work: Callable[[Progress], _Result],
+    show: Callable[[_Result, Screen], None],
+    as_json: bool,
+    plugins: Sequence[str] | None = None,
 ) -> _Result:
     """Do a command's work and print its result, or its error and exit."""
     errors = Console(stderr=True, highlight=False, soft_wrap=True)
     try:
         with _progress(errors) as progress:
+            for plugin in plugins or ():
+                load_plugin(plugin)
             result = work(progress)
     except (InputError, RulesError, OSError, MemoryError) as error:
         message = str(error)

@@ -1,5 +1,6 @@
 """Finds a scenario by name, path or value, and applies `--set` to it."""
 
+import copy
 import os
 import re
 import tomllib
@@ -12,6 +13,7 @@ from .errors import InputError, suggest
 from .files import read_text
 from .rulesets import bundled_scenarios
 from .scenario import Document, Scenario, from_document
+from .settings import SIDES
 
 ScenarioSource = str | os.PathLike[str] | Mapping[str, Any] | Scenario
 Overrides = Mapping[str, object] | Sequence[str]
@@ -30,15 +32,24 @@ def load_scenario(source: ScenarioSource, overrides: Overrides = ()) -> Scenario
     if isinstance(overrides, Mapping):
         changes = [(key, value, f"{key}={value}") for key, value in overrides.items()]
     else:
-        changes = [(*_split(text), text) for text in overrides]
+        changes = [(*split_setting(text), text) for text in overrides]
     name = f"{scenario.name} with {', '.join(text for _, _, text in changes)}"
     with _placed("--set"):
         document = scenario.to_dict()
         for key, value, _ in changes:
-            if _passes_a_name(document, key):
-                document = from_document(document, name).to_dict()
-            _set(document, key, value)
+            for each in spelt_out(document, key):
+                if _passes_a_name(document, each):
+                    document = from_document(document, name).to_dict()
+                _set(document, each, copy.deepcopy(value))
         return from_document(document, name)
+
+
+def spelt_out(document: Document, key: str) -> list[str]:
+    """`fighters.armour` stands for the armour of every entry on both sides."""
+    group, _, rest = key.partition(".")
+    if group != "fighters" or not rest:
+        return [key]
+    return [f"{side}.{entry}.{rest}" for side in SIDES for entry in range(len(document[side]))]
 
 
 def _load(source: ScenarioSource) -> Scenario:
@@ -91,7 +102,7 @@ def _parse(text: str) -> Document:
         raise InputError(f"is not valid TOML: {error}, in `{line[:80]}`. {hint}") from None
 
 
-def _split(text: str) -> tuple[str, object]:
+def split_setting(text: str) -> tuple[str, object]:
     key, equals, value = (part.strip() for part in text.partition("="))
     if not (key and equals and value):
         raise InputError(f"--set {text}: write KEY=VALUE, such as foes.0.count=2.")

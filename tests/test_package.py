@@ -48,7 +48,7 @@ def test_the_public_names():
     assert tiltyard.__all__ == dir(tiltyard) == [
         "Audit", "Conformance", "Evaluation", "InputError", "Listing", "Scenario", "Solution",
         "Thresholds", "TooLargeError", "Training", "audit", "check", "evaluate", "list_scenarios",
-        "load_scenario", "make_aec_env", "make_sb3_env", "solve", "train",
+        "load_plugin", "load_scenario", "make_aec_env", "make_sb3_env", "solve", "train",
     ]  # fmt: skip
     assert [getattr(tiltyard, name).__name__ for name in tiltyard.__all__] == tiltyard.__all__
 

@@ -1,6 +1,8 @@
 """Explores a game once, then answers questions about it exactly."""
 
+import copy
 import logging
+import threading
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -9,12 +11,13 @@ import numpy as np
 
 from ...envs.engine.agent import Agent
 from ...envs.engine.compiler import kernel
-from ...envs.engine.flow import legal_actions
+from ...envs.engine.flow import legal_actions, result
 from ...envs.engine.game import Game
 from ...envs.engine.machine import Machine
 from ...envs.engine.memory import Ints, Reals, lowest_bit, reals
 from ...envs.engine.sampler import ask_agent
 from ...envs.engine.state import Header
+from ...envs.engine.table import OVER
 from ...envs.restrictions import Restrictions
 from .bounds import find_bounds
 from .explore import explore
@@ -51,18 +54,20 @@ class BestPlay(NamedTuple):
 
 
 class Solver:
+    """Its questions may be asked from several threads at once."""
+
     def __init__(self, game: Game, max_memory: str | float = DEFAULT_MEMORY) -> None:
         self.game = game
         opens_round = np.array([step.opens_round for step in game.steps])
         max_bytes = parse_size(max_memory)
-        self._machine = Machine(game)
-        self.graph, self._parts, self._start = reorder(
+        self._machine, self._machine_lock = Machine(game), threading.Lock()
+        self.graph, self._parts, self.start = reorder(
             explore(self._machine, max_bytes), opens_round
         )
         heroes, foes = game.scenario.headcounts
         # By node: 1 where the heroes choose, and -1 where the foes do
         self.sides = np.array([0] + [1] * heroes + [-1] * foes, np.int8)[self.graph.choosers]
-        self._matrices = Matrices(self.graph, self.sides, self._start)
+        self._matrices = Matrices(self.graph, self.sides, self.start)
         self._finder = make_finder(plan_packing(game), self.graph.keys, None)
 
     @property
@@ -72,6 +77,28 @@ class Solver:
     def value(self, restrictions: Restrictions | None = None, gap: float = GAP) -> Value:
         """With both sides playing their best under the restrictions."""
         return self._value(self._play(restrictions), gap)
+
+    def value_following(self, nodes: Ints, chances: Reals, gap: float = GAP) -> Value:
+        """With the choices at these nodes made by `chances`, one for each edge of the graph.
+
+        Both sides know it, and play their best everywhere else.
+        """
+        play = self._play(None)
+        play.aims[nodes] = 0
+        fixed = np.repeat(play.aims != self.sides, np.diff(self.graph.edges))
+        play.weights[fixed] = chances[fixed]
+        return self._value(play, gap)
+
+    def restaked(self, game: Game) -> "Solver":
+        """For a game that differs only in what its exits cost, and so has the same graph."""
+        twin = copy.copy(self)
+        vars(twin).pop("best_play", None)
+        twin.game, twin._machine = game, Machine(game)
+        endings = np.flatnonzero(self.graph.steps == OVER)
+        results = self.graph.results.copy()
+        results[endings] = [result(twin._machine.header(row)) for row in self.fights(endings)]
+        twin.graph = self.graph._replace(results=results)
+        return twin
 
     def best_response(self, heroes: Agent | None = None, foes: Agent | None = None) -> Value:
         """With the agents given playing their sides, and any other side its best against them."""
@@ -90,7 +117,7 @@ class Solver:
         bounds = find_bounds(
             self.graph, self._parts, joined, guesses, GAP / 100, leap=not len(guesses.roots)
         )
-        if np.ptp(bounds[self._start]) > _SURE:
+        if np.ptp(bounds[self.start]) > _SURE:
             logging.getLogger("tiltyard").warning(
                 "The solver's bounds did not meet, so its play may fall short of the best."
             )
@@ -106,7 +133,7 @@ class Solver:
 
     def visits(self, chances: Reals) -> Reals:
         """How often a fight passes through each node, with these chances on the edges."""
-        return expected_visits(self.graph, self._parts.starts, chances, self._start)
+        return expected_visits(self.graph, self._parts.starts, chances, self.start)
 
     def offers(self, fighters: range, actions: int = -1) -> Ints:
         """The nodes at which one of these fighters is asked, and may take one of the actions."""
@@ -117,7 +144,8 @@ class Solver:
     def fights(self, nodes: Ints) -> Ints:
         """A row for the fight at each node."""
         rows = np.tile(self._machine.blank, (len(nodes), 1))
-        unpack_all(self._finder.address, nodes, rows)
+        with self._machine_lock:
+            unpack_all(self._finder.address, nodes, rows)
         return rows
 
     def edges_of(self, nodes: Ints, action: int | Ints) -> Ints:
@@ -136,7 +164,7 @@ class Solver:
         return values
 
     def _value(self, play: Play, gap: float) -> Value:
-        bounds = find_bounds(self.graph, self._parts, *self._matrices.join(play), gap)[self._start]
+        bounds = find_bounds(self.graph, self._parts, *self._matrices.join(play), gap)[self.start]
         return Value(float(bounds.min()), float(bounds.max()))  # rounding can cross them
 
     def _play(self, restrictions: Restrictions | None) -> Play:
@@ -144,7 +172,8 @@ class Solver:
         if restrictions:
             bound = np.array([0, *restrictions.banned]) | np.array([0, *restrictions.forced])
             nodes = np.flatnonzero(bound[self.graph.choosers] & self.graph.offered)
-            self._weigh(nodes, restrictions.opening(self._machine), False, play)
+            with self._machine_lock:
+                self._weigh(nodes, restrictions.opening(self._machine), False, play)
         return play
 
     def _seated(self, heroes: Agent | None, foes: Agent | None) -> Play:
@@ -153,8 +182,9 @@ class Solver:
             if agent is not None:
                 nodes = np.flatnonzero(play.aims == 1 - 2 * side)
                 play.aims[nodes] = 0
-                self._machine.seat(agent, side)
-                self._weigh(nodes, self._machine.blank.copy(), True, play)
+                with self._machine_lock:
+                    self._machine.seat(agent, side)
+                    self._weigh(nodes, self._machine.blank.copy(), True, play)
         return play
 
     def _weigh(self, nodes: Ints, row: Ints, ask: bool, play: Play) -> None:

@@ -7,6 +7,7 @@ from typing import Any, Literal, cast, get_type_hints
 
 from ..errors import RulesError
 from ..settings import Settings, Sheet, Words
+from ..study import Study
 from .state import Fate, Fight, Fighter, Figures, Step
 from .views import layout, member_class
 
@@ -55,6 +56,7 @@ class Ruleset:
     # Takes the rules, and gives those under which the sides have traded places: the same ones
     # where they treat both alike, and None where no setting does that.
     turned_round: Callable[[Any], Settings | None] = lambda _: None
+    study: Study = field(default_factory=Study)
     steps: dict[Step, StepDefinition] = field(default_factory=dict, init=False)
     scripts: dict[str, Mapping[Step, Habit]] = field(default_factory=dict, init=False)
 

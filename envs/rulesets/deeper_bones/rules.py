@@ -20,6 +20,7 @@ from .assumptions import assumptions
 from .damage import figures
 from .keys import WEAPONS, Declare, Rules
 from .state import Action, Fight, Fighter
+from .study import study
 
 
 def turned_round(rules: Rules) -> Rules:
@@ -35,6 +36,7 @@ ruleset = Ruleset(
     weapons=WEAPONS,
     figures=figures,
     turned_round=turned_round,
+    study=study,
 )
 
 

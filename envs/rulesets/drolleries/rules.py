@@ -23,6 +23,7 @@ from ..turns import (
 from .assumptions import assumptions
 from .keys import WEAPONS, ArmourUse, May, Rules, Wound
 from .state import Defence, Fight, Fighter
+from .study import study
 
 ruleset = Ruleset(
     "drolleries",
@@ -31,6 +32,7 @@ ruleset = Ruleset(
     assumptions=assumptions,
     weapons=WEAPONS,
     turned_round=lambda rules: rules,
+    study=study,
 )
 
 

@@ -33,6 +33,7 @@ from .keys import (
     WeaponClass,
 )
 from .state import Fight, Fighter, Pace
+from .study import study
 
 ruleset = Ruleset(
     "jorune",
@@ -41,6 +42,7 @@ ruleset = Ruleset(
     assumptions=assumptions,
     weapons=WEAPONS,
     turned_round=lambda rules: rules,
+    study=study,
 )
 
 

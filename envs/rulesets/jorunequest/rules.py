@@ -26,6 +26,7 @@ from .figures import figures
 from .keys import WEAPONS, Location, May, Rules
 from .plans import add_to_plan, drop_what_is_pointless, has_planned, is_offensive, use_up
 from .state import Action, Effort, Fight, Fighter, Level
+from .study import study
 
 ruleset = Ruleset(
     "jorunequest",
@@ -35,6 +36,7 @@ ruleset = Ruleset(
     weapons=WEAPONS,
     figures=figures,
     turned_round=lambda rules: rules,
+    study=study,
 )
 
 

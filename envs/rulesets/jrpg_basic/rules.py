@@ -26,6 +26,7 @@ from .positions import (
 )
 from .pursuit import escape, pacesetters, set_flight, sets_the_pace, successes
 from .state import Action, Fight, Fighter, Position
+from .study import study
 
 
 def turned_round(rules: Rules) -> Rules:
@@ -40,6 +41,7 @@ ruleset = Ruleset(
     assumptions=assumptions,
     weapons=WEAPONS,
     turned_round=turned_round,
+    study=study,
 )
 
 

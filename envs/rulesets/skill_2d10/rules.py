@@ -13,6 +13,7 @@ from ..turns import ask_for_target, begin_next_turn, get_away, line_up, next_to_
 from .assumptions import assumptions
 from .keys import WEAPONS, Rules
 from .state import Fight, Fighter
+from .study import study
 
 ruleset = Ruleset(
     "skill-2d10",
@@ -21,6 +22,7 @@ ruleset = Ruleset(
     assumptions=assumptions,
     weapons=WEAPONS,
     turned_round=lambda rules: rules,
+    study=study,
 )
 
 

@@ -1,0 +1,10 @@
+"""What the report and the workbench need to know of `jrpg-basic`."""
+
+from ...study import Harm, Study
+
+study = Study(
+    harm=Harm("hit points lost", health=("hit_points",)),
+    bookkeeping=("melee", "action"),
+    readings={"rules.perilous_retreat": (False, True)},
+    tunable=("fighters.stealth=5,10,15", "rules.surprise_bonus=2..8"),
+)

@@ -1,0 +1,43 @@
+"""What a ruleset tells the report and the workbench about itself. None of it changes a fight."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Harm:
+    """The fighter's fields that record being hurt."""
+
+    name: str  # of their sum, such as "hit points lost"
+    wounds: Sequence[str] = ()  # fields that count up
+    health: Sequence[str] = ()  # fields that count down
+    armour: Sequence[str] = ()  # fields that count down, and whose loss is no wound
+
+
+@dataclass(frozen=True)
+class Cue:
+    """Something that a chooser can see, in the game's words. Rules of thumb are made of these.
+
+    `read` gives a whole number for each of many positions at once. Its argument has `own`, `foe`
+    and `fight`, whose fields are numpy arrays, and `rules`.
+    """
+
+    name: str  # such as "your advantage"
+    read: Callable[[Any], Any]
+    labels: Callable[[Any], Sequence[str]] | None = None  # from the rules: one for each value
+    is_ordered: bool = True
+
+
+@dataclass(frozen=True)
+class Study:
+    harm: Harm | None = None
+    # Every field of the state is a cue too, but for the `bookkeeping`.
+    cues: Sequence[Cue] = ()
+    bookkeeping: Sequence[str] = ()
+    # The key of each ambiguous rule, with all of its readings
+    readings: Mapping[str, Sequence[object]] = field(default_factory=dict)
+    # For `matchups`, in place of the weapons: from a scenario, each build's name and fighter keys
+    builds: Callable[[Any], Mapping[str, Mapping[str, object]]] | None = None
+    # What `tune` may change unless it is told, as for `--vary`
+    tunable: Sequence[str] = ()
