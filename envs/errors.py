@@ -4,6 +4,10 @@ import difflib
 from collections.abc import Iterable
 from typing import SupportsIndex, cast
 
+from .spelling import folded
+
+MOST_OFFERED = 30
+
 
 class InputError(ValueError):
     """Something the user gave is wrong. The message names the place and the fix."""
@@ -19,13 +23,14 @@ class RulesError(RuntimeError):
 
 def suggest(wrong: object, known: Iterable[str]) -> str:
     """A sentence that offers the nearest known name, or else lists them all."""
-    names = list(known)
+    names = {folded(name): name for name in known}
     if not names:
         return "There is nothing to choose from here."
-    nearest = difflib.get_close_matches(str(wrong).lower(), names, n=1, cutoff=0.7)
+    nearest = difflib.get_close_matches(folded(wrong), names, n=1, cutoff=0.7)
     if nearest:
-        return f"Did you mean '{nearest[0]}'?"
-    return f"Choose from: {', '.join(names)}."
+        return f"Did you mean '{names[nearest[0]]}'?"
+    more = f" and {len(names) - MOST_OFFERED} more" if len(names) > MOST_OFFERED else ""
+    return f"Choose from: {', '.join(list(names.values())[:MOST_OFFERED])}{more}."
 
 
 def require_whole(name: str, number: object, least: int, most: int = 2**63 - 1) -> None:

@@ -14,6 +14,7 @@ from .files import read_text
 from .rulesets import bundled_scenarios
 from .scenario import Document, Scenario, from_document
 from .settings import SIDES
+from .spelling import as_known
 
 ScenarioSource = str | os.PathLike[str] | Mapping[str, Any] | Scenario
 Overrides = Mapping[str, object] | Sequence[str]
@@ -35,11 +36,9 @@ def load_scenario(source: ScenarioSource, overrides: Overrides = ()) -> Scenario
         changes = [(*split_setting(text), text) for text in overrides]
     name = f"{scenario.name} with {', '.join(text for _, _, text in changes)}"
     with _placed("--set"):
-        document = scenario.to_dict()
+        document = scenario.with_weapon_names()
         for key, value, _ in changes:
             for each in spelt_out(document, key):
-                if _passes_a_name(document, each):
-                    document = from_document(document, name).to_dict()
                 _set(document, each, copy.deepcopy(value))
         return from_document(document, name)
 
@@ -118,20 +117,10 @@ def split_setting(text: str) -> tuple[str, object]:
     return key, parsed["value"] if len(parsed) == 1 else value
 
 
-def _passes_a_name(document: Document, key: str) -> bool:
-    """Whether the key leads into a weapon that an earlier override gave by name."""
-    node: Any = document
-    for part in key.split(".")[:-1]:
-        try:
-            node = node[int(part) if isinstance(node, list) else part]
-        except (LookupError, ValueError, TypeError):
-            return False
-    return isinstance(node, str)
-
-
 def _set(document: Document, key: str, value: object) -> None:
     node: Any = document
     parts = key.split(".")
+    path: list[str | int] = []
     for depth, part in enumerate(parts):
         place = ".".join(parts[:depth])
         index: str | int = part
@@ -142,9 +131,21 @@ def _set(document: Document, key: str, value: object) -> None:
                     f"the last is {place}.{len(node) - 1}."
                 )
             index = int(part)
-        elif not isinstance(node, dict):
+        elif isinstance(node, dict):
+            index = as_known(part, node)
+        else:
             raise InputError(f"{key}: {place} is one value, with no keys. Write {place}=VALUE.")
+        path.append(index)
         if depth == len(parts) - 1:
             node[index] = value
-        else:
-            node = node.setdefault(index, {}) if isinstance(node, dict) else node[index]
+            return
+        if isinstance(node, dict) and isinstance(node.setdefault(index, {}), str):
+            # A word may stand for a table, as a weapon's name does.
+            node[index] = _at(from_document(document, "").to_dict(), path)
+        node = node[index]
+
+
+def _at(node: Any, path: Sequence[str | int]) -> Any:
+    for part in path:
+        node = node[as_known(part, node) if isinstance(part, str) else part]
+    return node

@@ -1,13 +1,17 @@
 """Turns pydantic's findings into messages that name the key and the fix."""
 
-from typing import Any, get_args, get_origin
+from types import UnionType
+from typing import Annotated, Any, Union, get_args, get_origin
 
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
 from .errors import suggest
+from .settings import keys_of
 
 MOST_SHOWN = 5
+
+Place = tuple[str | int, ...]
 
 _WANTED = {
     "int_type": "a whole number, without quotes",
@@ -24,24 +28,29 @@ _WANTED = {
 }
 
 
-def describe(error: ValidationError, model: type[BaseModel]) -> str:
-    mistakes = error.errors()
-    lines = [
-        f"{'.'.join(map(str, mistake['loc']))}: {_advice(mistake, model)}"
-        for mistake in mistakes[:MOST_SHOWN]
-    ]
-    if len(mistakes) > MOST_SHOWN:
-        lines.append(f"... and {len(mistakes) - MOST_SHOWN} more.")
-    return "\n".join(lines)
+def describe(error: ValidationError, model: type[BaseModel], within: Place = ()) -> str:
+    """A line for each mistake, which begins with its key."""
+    return first_few(
+        [
+            f"{'.'.join(map(str, (*within, *mistake['loc'])))}: {advice(mistake, model)}"
+            for mistake in error.errors()
+        ]
+    )
 
 
-def _advice(mistake: ErrorDetails, model: type[BaseModel]) -> str:
-    kind, context, (*parents, key) = mistake["type"], mistake.get("ctx", {}), mistake["loc"]
+def first_few(lines: list[str]) -> str:
+    rest = [f"... and {len(lines) - MOST_SHOWN} more."] if len(lines) > MOST_SHOWN else []
+    return "\n".join(lines[:MOST_SHOWN] + rest)
+
+
+def advice(mistake: ErrorDetails, model: type[BaseModel]) -> str:
+    kind, context, place = mistake["type"], mistake.get("ctx", {}), mistake["loc"]
     if kind == "extra_forbidden":
-        return f"is not a known key. {suggest(key, _keys_at(model, parents))}"
+        return f"is not a known key. {suggest(place[-1], _keys_at(model, place[:-1]))}"
     if kind == "missing":
         return "is missing. Add it."
-    if kind == "list_type":
+    if kind in ("list_type", "tuple_type"):
+        key = ".".join(part for part in place if isinstance(part, str))
         return f"must be a list. Write [[{key}]], with double brackets, above each entry."
     if kind == "value_error":
         return str(context["error"])
@@ -52,8 +61,18 @@ def _advice(mistake: ErrorDetails, model: type[BaseModel]) -> str:
     return f"{mistake['msg']}."
 
 
-def _keys_at(kind: Any, path: list[str | int]) -> list[str]:
-    for part in path:
-        # A list or a chart is indexed by position or label, and holds one type of thing.
-        kind = get_args(kind)[0] if get_origin(kind) else kind.model_fields[part].annotation
-    return [field.alias or name for name, field in kind.model_fields.items()]
+def _keys_at(kind: Any, place: Place) -> list[str]:
+    for part in place:
+        kind = _bare(kind)
+        if get_origin(kind):  # a list, a chart or a dict, which holds one type of thing
+            kind = get_args(kind)[get_origin(kind) is dict]
+        elif part in keys_of(kind):
+            kind = keys_of(kind)[str(part)].annotation
+    return list(keys_of(_bare(kind)))
+
+
+def _bare(kind: Any) -> Any:
+    """The type under any `Annotated` and `| None`."""
+    while get_origin(kind) in (Annotated, Union, UnionType):
+        kind = get_args(kind)[0]
+    return kind

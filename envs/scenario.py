@@ -7,10 +7,12 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from pydantic import Field, ValidationError, create_model
 
+from .armoury import Listed, listed_weapons, own_weapons, weapon_class
 from .errors import InputError, suggest
 from .mistakes import describe
 from .rulesets import ENV_IDS, find_ruleset
 from .settings import MOST_FIGHTERS, SIDES, Settings, Sheet, Stakes
+from .spelling import as_known
 
 if TYPE_CHECKING:
     from .engine.ruleset import Ruleset
@@ -29,6 +31,7 @@ class Kind:
     name: str
     sheet: Sheet
     fighters: range  # their numbers
+    weapon_name: str = field(default="", compare=False)  # where the entry gave one
 
 
 @dataclass(frozen=True)
@@ -40,6 +43,12 @@ class Scenario:
     stakes: Stakes
     kinds: tuple[Kind, ...] = field(repr=False)
     name: str = field(compare=False)
+    listed: Mapping[str, Listed] = field(default_factory=dict, repr=False, hash=False)
+
+    @property
+    def armoury(self) -> Mapping[str, Listed]:
+        """The weapons of the scenario's sheet, or else the ruleset's own, by name."""
+        return self.listed or own_weapons(self.ruleset)
 
     @property
     def sheets(self) -> list[Sheet]:
@@ -87,33 +96,37 @@ class Scenario:
             name: [kind.sheet.model_dump(mode="json") for kind in self.kinds_of(side)]
             for side, name in enumerate(SIDES)
         }
+        weapons = {name: each.to_dict() for name, each in self.listed.items()}
         return {
             "format": FORMAT,
             "ruleset": self.ruleset.name,
+            **({"weapons": weapons} if weapons else {}),
             "rules": self.rules.model_dump(mode="json"),
             "stakes": self.stakes.model_dump(exclude_none=True),
             **fighters,
         }
 
+    def with_weapon_names(self) -> Document:
+        """As `to_dict`, but a weapon that was given by name still follows its list."""
+        document = self.to_dict()
+        for kind in self.kinds:
+            if kind.weapon_name:
+                document[SIDES[kind.side]][kind.entry]["weapon"] = kind.weapon_name
+        return document
+
     def __reduce__(self) -> tuple[Any, ...]:
-        return from_document, (self.to_dict(), self.name)
+        return from_document, (self.with_weapon_names(), self.name)
 
 
 def from_document(document: Mapping[str, Any], name: str) -> Scenario:
     """Check a scenario's data. The errors name the key, and the caller adds the file."""
-    version = document.get("format", FORMAT)
-    if version != FORMAT or isinstance(version, bool):
-        raise InputError(
-            f"format: {version!r} is not one that this Tiltyard reads. "
-            f"Write format = {FORMAT}, or upgrade Tiltyard."
-        )
-    if "ruleset" not in document:
-        example = next(iter(ENV_IDS))
-        raise InputError(f'ruleset: is missing. Start the file with ruleset = "{example}".')
-    ruleset = find_ruleset(document["ruleset"])
-    model = _model(ruleset)
+    ruleset = ruleset_of(document)
+    table = document.get("weapons")
+    listed = {} if table is None else listed_weapons(table, ruleset)
+    armed, weapon_names = _with_weapons(document, ruleset, listed)
+    model = scenario_class(ruleset)
     try:
-        checked: Any = model.model_validate(_with_weapons(document, ruleset))
+        checked: Any = model.model_validate(armed)
     except ValidationError as error:
         raise InputError(describe(error, model)) from None
 
@@ -128,12 +141,29 @@ def from_document(document: Mapping[str, Any], name: str) -> Scenario:
             letter = f" {chr(ord('A') + entry)}" if len(sheets) > 1 else ""
             first = kinds[-1].fighters.stop if kinds else 0
             called = sheet.name or ("Hero", "Foe")[side] + letter
-            kinds.append(Kind(side, entry, called, sheet, range(first, first + sheet.count)))
-    return Scenario(ruleset, checked.rules, checked.stakes, tuple(kinds), name)
+            fighters, weapon = (
+                range(first, first + sheet.count),
+                weapon_names.get((side, entry), ""),
+            )
+            kinds.append(Kind(side, entry, called, sheet, fighters, weapon))
+    return Scenario(ruleset, checked.rules, checked.stakes, tuple(kinds), name, listed)
+
+
+def ruleset_of(document: Mapping[str, Any]) -> "Ruleset":
+    version = document.get("format", FORMAT)
+    if version != FORMAT or isinstance(version, bool):
+        raise InputError(
+            f"format: {version!r} is not one that this Tiltyard reads. "
+            f"Write format = {FORMAT}, or upgrade Tiltyard."
+        )
+    if "ruleset" not in document:
+        example = next(iter(ENV_IDS))
+        raise InputError(f'ruleset: is missing. Start the file with ruleset = "{example}".')
+    return find_ruleset(document["ruleset"])
 
 
 @cache
-def _model(ruleset: "Ruleset") -> type[Settings]:
+def scenario_class(ruleset: "Ruleset") -> type[Settings]:
     sheet: Any = ruleset.sheet
     side: Any = Annotated[list[sheet], Field(default=[{}])]
     return create_model(
@@ -141,6 +171,7 @@ def _model(ruleset: "Ruleset") -> type[Settings]:
         __base__=Settings,
         format=(int, FORMAT),
         ruleset=str,
+        weapons=(Any, None),
         rules=(ruleset.rules, {}),
         stakes=(Stakes, {}),
         heroes=side,
@@ -148,23 +179,28 @@ def _model(ruleset: "Ruleset") -> type[Settings]:
     )
 
 
-def _with_weapons(document: Mapping[str, Any], ruleset: "Ruleset") -> Document:
-    """Replace each weapon that is given by name with its figures."""
-
-    def armed(entry: object, place: str) -> object:
-        if not (isinstance(entry, Mapping) and isinstance(entry.get("weapon"), str)):
-            return entry
-        weapon = entry["weapon"].strip().lower()
-        if weapon not in ruleset.weapons:
-            raise InputError(
-                f"{place}.weapon: '{entry['weapon']}' is not a {ruleset.name} weapon. "
-                f"{suggest(weapon, ruleset.weapons)}"
-            )
-        return {**entry, "weapon": ruleset.weapons[weapon]}
-
-    sides = {
-        side: [armed(entry, f"{side}.{index}") for index, entry in enumerate(document[side])]
-        for side in SIDES
-        if isinstance(document.get(side), list | tuple)
+def _with_weapons(
+    document: Mapping[str, Any], ruleset: "Ruleset", listed: Mapping[str, Listed]
+) -> tuple[Document, dict[tuple[int, int], str]]:
+    """The document with figures for each weapon's name, and those names by side and entry."""
+    weapons = {**listed} | {
+        name: each for name, each in own_weapons(ruleset).items() if name not in listed
     }
-    return {**document, **sides}
+    armed, names = dict(document), {}
+    for side, side_name in enumerate(SIDES):
+        if not (weapon_class(ruleset) and isinstance(document.get(side_name), list | tuple)):
+            continue
+        entries = armed[side_name] = list(document[side_name])
+        for number, entry in enumerate(entries):
+            key = as_known("weapon", entry) if isinstance(entry, Mapping) else None
+            if key is None or not isinstance(entry.get(key), str):
+                continue
+            name = names[side, number] = as_known(entry[key], weapons)
+            if name not in weapons:
+                where = "in the scenario's weapons, nor " if listed else ""
+                raise InputError(
+                    f"{side_name}.{number}.weapon: '{name}' is not {where}a "
+                    f"{ruleset.name} weapon. {suggest(name, weapons)}"
+                )
+            entries[number] = {**entry, key: weapons[name].weapon}
+    return armed, names

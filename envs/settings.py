@@ -1,13 +1,16 @@
 """The building blocks of a ruleset's scenario keys."""
 
 import unicodedata
+from collections.abc import Mapping
 from enum import IntEnum
 from typing import Annotated, Self
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+from pydantic.fields import FieldInfo
 from pydantic_core import core_schema
 
 from .errors import suggest
+from .spelling import as_known, respelt
 
 MOST_FIGHTERS = 12
 SIDES = ("heroes", "foes")
@@ -35,7 +38,7 @@ class Words(IntEnum):
     @classmethod
     def _parse(cls, text: object) -> Self:
         words = {str(word): word for word in cls}
-        spelling = "-".join(str(text).lower().replace("_", " ").split())
+        spelling = as_known(str(text), words)
         if spelling not in words:
             raise ValueError(f"{text!r} is not known here. {suggest(spelling, words)}")
         return words[spelling]
@@ -57,6 +60,16 @@ class Settings(BaseModel):
         serialize_by_alias=True,
     )
 
+    @model_validator(mode="before")
+    @classmethod
+    def _in_any_spelling(cls, given: object) -> object:
+        return respelt(given, keys_of(cls)) if isinstance(given, Mapping) else given
+
+
+def keys_of(table: type[BaseModel]) -> dict[str, FieldInfo]:
+    """A table's fields, by the keys that a scenario gives them."""
+    return {field.alias or name: field for name, field in table.model_fields.items()}
+
 
 def _one_line(name: str) -> str:
     if any(unicodedata.category(letter) in ("Cc", "Cs", "Zl", "Zp") for letter in name):
@@ -64,11 +77,16 @@ def _one_line(name: str) -> str:
     return name.strip()
 
 
+Name = Annotated[str, Field(strict=True, max_length=80), AfterValidator(_one_line)]
+
+
 class Sheet(Settings):
     """One `[[heroes]]` or `[[foes]]` entry. A ruleset's defaults are its bundled duellist."""
 
-    name: Annotated[str, Field(strict=True, max_length=80), AfterValidator(_one_line)] = ""
+    name: Name = ""
+    """What the report calls this fighter."""
     count: Annotated[int, Field(strict=True, ge=1, le=MOST_FIGHTERS)] = 1
+    """How many such fighters there are."""
 
 
 def all_over(kind: type[Words], *parts: str) -> BeforeValidator:
@@ -84,5 +102,7 @@ def all_over(kind: type[Words], *parts: str) -> BeforeValidator:
 class Stakes(Settings):
     """What leaving costs, where being put out costs 1. An exit with no stake is not offered."""
 
-    surrender: _Stake | None = None
-    retreat: _Stake | None = None
+    surrender: _Stake | None = Field(default=None, examples=[0.7])
+    """The cost of giving up, above 0 and at most 1."""
+    retreat: _Stake | None = Field(default=None, examples=[0.5])
+    """The cost of getting away, above 0 and at most 1."""

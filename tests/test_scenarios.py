@@ -72,6 +72,17 @@ def test_scenarios_differ_by_one_row_of_a_chart():
     )
 
 
+def test_keys_in_other_spellings(load):
+    ours = FILE + "armour = 2\n[rules.wound_limits]\nminor = 1\n"
+    theirs = FILE + "armor = 2\n[rules.Wound-Limits]\nminor = 1\n"
+    changes = ["foes.0.weapon.defense=1", "fighters.Armor=3"]
+    assert load(theirs) == load(ours)
+    found = load_scenario(load(theirs), changes).to_dict()["foes"][0]
+    assert (found["weapon"]["defence"], found["weapon"]["speed"], found["armour"]) == (1, 0, 3)
+    with pytest.raises(InputError, match="'armor' and 'armour' are the same key"):
+        load(FILE + "armor = 2\narmour = 1\n")
+
+
 def test_set():
     changes = ["foes.0.weapon=axe", "foes.0.weapon.speed=-1", "rules.parry_die=2D4 + 1",
                "rules.called_shots=True", "stakes.retreat=none", "heroes.0.name=007",
@@ -93,8 +104,8 @@ def test_set():
     ("change", "message"),
     [
         ("rules.pary_die=d8", "rules.pary_die: is not a known key. Did you mean 'parry_die'?"),
-        ("foes.0.armor=1", "foes.0.armor: is not a known key. Did you mean 'armour'?"),
-        ("foes.0.weapon.defense=1", "Did you mean 'defence'?"),
+        ("foes.0.armur=1", "foes.0.armur: is not a known key. Did you mean 'armour'?"),
+        ("foes.0.weapon.defance=1", "Did you mean 'defence'?"),
         ("rules.advantage_chart.9.bonsu=1", "Did you mean 'bonus'?"),
         ("rules.parry_die=d", "rules.parry_die: 'd' is not a die"),
         ("rules.parry_die=8", "8 is not a die"),

@@ -1,0 +1,73 @@
+"""The weapons that a scenario's fighters can be given by name."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+from pydantic import ValidationError
+
+from .errors import InputError
+from .mistakes import describe
+from .settings import Name, Settings
+from .spelling import folded
+
+if TYPE_CHECKING:
+    from .engine.ruleset import Ruleset
+
+MOST_WEAPONS = 1000
+
+
+@dataclass(frozen=True)
+class Listed:
+    """A weapon, and what else its row says: a price, a rarity, notes."""
+
+    weapon: Settings
+    columns: dict[str, str] = field(default_factory=dict, hash=False)
+
+    def to_dict(self) -> dict[str, Any]:
+        columns = {"columns": dict(self.columns)} if self.columns else {}
+        return self.weapon.model_dump(mode="json") | columns
+
+
+class _Label(Settings):
+    name: Name
+    columns: dict[str, str | int | float]
+
+
+def weapon_class(ruleset: "Ruleset") -> type[Settings] | None:
+    """The table of a fighter's `weapon` key, in a ruleset that has one."""
+    key = ruleset.sheet.model_fields.get("weapon")
+    kind = key.annotation if key else None
+    return kind if isinstance(kind, type) and issubclass(kind, Settings) else None
+
+
+def own_weapons(ruleset: "Ruleset") -> dict[str, Listed]:
+    return {name: Listed(weapon) for name, weapon in ruleset.weapons.items()}
+
+
+def listed_weapons(table: object, ruleset: "Ruleset") -> dict[str, Listed]:
+    """Check a scenario's `weapons` table, which is also what a sheet is read into."""
+    kind = weapon_class(ruleset)
+    if kind is None:
+        raise InputError(f"weapons: {ruleset.name} has no weapons. Remove this key.")
+    if not isinstance(table, Mapping) or not all(isinstance(v, Mapping) for v in table.values()):
+        raise InputError(
+            'weapons: must name a sheet, as in weapons = "sheet.csv", '
+            "or hold a table for each weapon, such as [weapons.sword]."
+        )
+    if len(table) > MOST_WEAPONS:
+        raise InputError(f"weapons: has {len(table):,}. Keep it to {MOST_WEAPONS:,}.")
+    weapons: dict[str, Listed] = {}
+    names: dict[str, str] = {}
+    for name, keys in table.items():
+        if (twin := names.setdefault(folded(name), name)) != name:
+            raise InputError(f"weapons.{name}: is the same name as '{twin}'. Rename one.")
+        figures = dict(keys)
+        try:
+            label = _Label(name=name, columns=figures.pop("columns", {}))
+            weapon = kind.model_validate(figures)
+        except ValidationError as error:
+            raise InputError(describe(error, kind, ("weapons", name))) from None
+        columns = {heading.lower(): str(text) for heading, text in label.columns.items()}
+        weapons[label.name] = Listed(weapon, columns)
+    return weapons
