@@ -39,7 +39,6 @@ class SourceCache:
             stored = b""
         checksum, payload = stored[:_CHECKSUM], stored[_CHECKSUM:]
         if checksum == hashlib.sha256(payload).digest():
-            context.refresh()
             return CompileResult._rebuild(context, *pickle.loads(payload))
         _say(
             "Compiling the rules and the engine to machine code. "

@@ -9,6 +9,7 @@ import numba
 from numba.core.ccallback import CFunc
 
 from .cache import SourceCache
+from .linking import KernelCompiler
 from .memory import Routine
 from .sources import Sources
 
@@ -31,7 +32,9 @@ def kernel(function: Callable[_Arguments, _Result]) -> Callable[_Arguments, _Res
     @cache
     def compiled() -> Callable[_Arguments, _Result]:
         renamed, store = _prepare(function)
-        dispatcher = numba.njit(renamed, no_cfunc_wrapper=True, nogil=True, **_OPTIONS)
+        dispatcher = numba.njit(
+            renamed, no_cfunc_wrapper=True, nogil=True, pipeline_class=KernelCompiler, **_OPTIONS
+        )
         dispatcher._cache = store
         return cast(Callable[_Arguments, _Result], dispatcher)
 
@@ -50,7 +53,13 @@ def pointer_to(routine: Routine) -> int:
 @cache
 def _compiled_routine(routine: Routine) -> Any:
     renamed, store = _prepare(routine)
-    compiled: Any = CFunc(renamed, ((numba.int64,) * 4, numba.int64), locals={}, options=_OPTIONS)
+    compiled: Any = CFunc(
+        renamed,
+        ((numba.int64,) * 4, numba.int64),
+        locals={},
+        options=_OPTIONS,
+        pipeline_class=KernelCompiler,
+    )
     compiled._cache = store
     compiled.compile()
     return compiled

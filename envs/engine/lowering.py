@@ -27,6 +27,7 @@ from numba.extending import (
 )
 
 from . import memory
+from .linking import HelperCompiler
 from .sources import own_members
 from .views import Annotation, Group, View, class_of, is_words, layout, member_class
 
@@ -35,7 +36,7 @@ Untyped = Any
 
 _INT = ir.IntType(64)
 _WORD = _INT(memory.WORD)
-_INLINE = {"forceinline": True}
+_AS_HELPER = {"pipeline_class": HelperCompiler}
 
 
 class _RecordType(types.Type):
@@ -98,11 +99,11 @@ def record_type(kind: Annotation) -> Untyped:
     _model(type_class)
     for name, member in own_members(cls).items():
         if isinstance(member, property):
-            overload_attribute(type_class, name, strict=False, jit_options=_INLINE)(
+            overload_attribute(type_class, name, strict=False, jit_options=_AS_HELPER)(
                 _always(member.fget)
             )
         else:
-            overload_method(type_class, name, strict=False, jit_options=_INLINE)(_always(member))
+            overload_method(type_class, name, strict=False, jit_options=_AS_HELPER)(_always(member))
     if issubclass(cls, View):
         type_callable(cls)(lambda _: lambda address, root: record)
         lower_builtin(cls, types.Integer, types.Integer)(
@@ -122,7 +123,11 @@ def _always(function: Untyped) -> Untyped:
 @cache
 def allow(function: Callable[..., object]) -> None:
     """Let compiled code call a plain function."""
-    overload(function, strict=False, jit_options=_INLINE)(_always(function))
+    overload(function, strict=False, jit_options=_AS_HELPER)(_always(function))
+
+
+def _is_view(kind: Annotation) -> bool:
+    return issubclass(class_of(kind), View)
 
 
 def _slot(builder: Untyped, record: Untyped, slot: Untyped, kind: Annotation) -> Untyped:
@@ -132,9 +137,16 @@ def _slot(builder: Untyped, record: Untyped, slot: Untyped, kind: Annotation) ->
 
 
 def _load(
-    context: Untyped, builder: Untyped, record: Untyped, slot: Untyped, kind: Annotation
+    context: Untyped,
+    builder: Untyped,
+    record: Untyped,
+    slot: Untyped,
+    kind: Annotation,
+    is_constant: bool = True,
 ) -> Untyped:
     word = builder.load(_slot(builder, record, slot, kind))
+    if is_constant:  # so a store to the fight does not make LLVM read it again
+        word.set_metadata("invariant.load", builder.module.add_metadata([]))
     if kind is bool:
         return builder.icmp_signed("!=", word, _INT(0))
     if not isinstance(_value_type(kind), _RecordType):
@@ -160,14 +172,14 @@ def _get(context: Untyped, builder: Untyped, record: Untyped, value: Untyped, na
     if name in View.__slots__:
         return builder.extract_value(value, View.__slots__.index(name))
     field = layout(record.kind)[name]
-    return _load(context, builder, value, _INT(field.slot), field.kind)
+    return _load(context, builder, value, _INT(field.slot), field.kind, not _is_view(record.kind))
 
 
 @lower_setattr_generic(_RecordType)
 def _set(context: Untyped, builder: Untyped, sig: Untyped, args: Untyped, name: str) -> None:
     owner = sig.args[0].kind
     field = layout(owner)[name]
-    if not (isinstance(owner, type) and issubclass(owner, View) and field.is_plain):
+    if not (_is_view(owner) and field.is_plain):
         raise TypingError(f"{owner.__name__}.{name} cannot be changed")
     word = context.cast(builder, args[1], sig.args[1], _value_type(field.kind))
     if field.kind is bool:
@@ -211,7 +223,7 @@ def _group_member(group: Untyped, number: int) -> Untyped:
 
 
 def _for_type(function: Untyped, kind: Untyped, implementation: Untyped) -> None:
-    overload(function, strict=False, jit_options=_INLINE)(
+    overload(function, strict=False, jit_options=_AS_HELPER)(
         lambda *args: implementation if isinstance(args[0], kind) else None
     )
 
@@ -279,6 +291,17 @@ _primitive(memory.call, types.int64, lambda b, at, *args: b.call(b.inttoptr(at, 
 _primitive(memory.wrap, types.int64, lambda _, number: number)
 _primitive(memory.lowest_bit, types.int64, lambda b, bits: b.cttz(bits, cgutils.false_bit))
 _primitive(memory.count_bits, types.int64, lambda b, bits: b.ctpop(bits))
+
+
+def _prefetch(builder: Untyped, address: Untyped) -> Untyped:
+    pointer, flag = builder.inttoptr(address, cgutils.voidptr_t), ir.IntType(32)
+    kind = ir.FunctionType(ir.VoidType(), [pointer.type, flag, flag, flag])
+    function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+    builder.call(function, [pointer, flag(0), flag(3), flag(1)])  # to read, and keep, as data
+    return address
+
+
+_primitive(memory.prefetch, types.int64, _prefetch)
 
 
 @intrinsic

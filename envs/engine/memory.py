@@ -62,6 +62,11 @@ def count_bits(bits: int) -> int:
     return int(bits).bit_count()
 
 
+def prefetch(address: int) -> int:
+    """Start fetching memory that will be read soon. Gives the address."""
+    return address
+
+
 def text_handle(text: str) -> int:
     """A number that stands for a constant string: its address and its bytes per letter."""
     return ctypes.addressof(_interned(text)) * 8 + 4

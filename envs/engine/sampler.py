@@ -54,7 +54,7 @@ def play_on(fight: Header, action: int) -> None:
             if fight._round == table.max_rounds:
                 break
             steps_left = MOST_STEPS
-            _open_round(fight)
+            open_round(fight)
         elif fight._chooser and action == PASS:
             legal = legal_actions(fight)
             if not is_choice(legal):
@@ -90,7 +90,7 @@ def ask_agent(fight: Header, legal: int) -> int:
     return action
 
 
-def _open_round(fight: Header) -> None:
+def open_round(fight: Header) -> None:
     # Each round has its own dice, so two fights with one seed stay alike after they part ways.
     fight._round += 1
     fight._dice = scramble(advance(fight._seed, 2 * fight._round))

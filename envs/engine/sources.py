@@ -17,7 +17,8 @@ from ..settings import Settings
 from . import memory
 from .views import Annotation, View, class_of, layout, member_class
 
-_ENGINE = Path(__file__).parent
+# These shape all compiled code, though no function that is compiled lies in them.
+_MACHINERY = ("cache", "compiler", "linking", "lowering", "memory", "sources", "views")
 
 
 def own_members(cls: type) -> dict[str, FunctionType | property]:
@@ -37,7 +38,7 @@ class Sources:
     def __init__(self, function: FunctionType) -> None:
         self.helpers: list[FunctionType] = []
         self.views: list[Annotation] = []
-        self._files = set(_ENGINE.glob("*.py"))
+        self._files = {Path(__file__).with_stem(name) for name in _MACHINERY}
         self._facts: list[str] = []
         self._seen: set[int] = set()
         self._function(function)

@@ -1,0 +1,99 @@
+"""Compiles a kernel and its helpers as one piece.
+
+Left to itself, numba optimises each helper and makes machine code of it, and then does so again
+inside each caller, and each caller's caller. That was most of the first run's wait.
+"""
+
+import gc
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import llvmlite.binding as llvm
+from numba.core import cgutils
+from numba.core.codegen import JITCodeLibrary
+from numba.core.compiler import Compiler, Flags
+
+# numba's contexts, libraries and results have no annotations of their own.
+Untyped = Any
+
+_helpers: dict[tuple[Callable[..., object], Untyped], Untyped] = {}
+
+
+class _Flags(Flags):
+    """numba compares its flags at each operator, option by option. Ours never differ in meaning."""
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, _Flags)
+
+    def __hash__(self) -> int:
+        return 0
+
+
+class _Draft(JITCodeLibrary):
+    """Code as numba first writes it."""
+
+    def add_ir_module(self, module: Untyped) -> None:
+        self._final_module.link_in(llvm.parse_assembly(cgutils.normalize_ir_text(str(module))))
+
+    def finalize(self) -> None:
+        self._finalized = True
+
+
+class _Whole(_Draft):
+    def finalize(self) -> None:
+        module = self._final_module
+        entries = {each.name for each in module.functions if not each.is_declaration}
+        libraries = list(dict.fromkeys(self._linking_libraries))
+        for library in libraries:
+            if isinstance(library, _Draft):
+                module.link_in(library._final_module, preserve=True)
+                called = dict.fromkeys(library._linking_libraries)
+                libraries += [each for each in called if each not in libraries]
+        for library in libraries:  # numba's own come last, since only what is called is taken
+            if not isinstance(library, _Draft):
+                module.link_in(library._get_module_for_linking(), preserve=True)
+        for function in module.functions:
+            if not function.is_declaration and function.name not in entries:
+                function.linkage = "internal"
+        passes, builder = self._codegen._module_pass_manager()
+        passes.run(module, builder)
+        module.verify()
+        self._finalize_final_module()
+
+
+class HelperCompiler(Compiler):
+    def compile_extra(self, function: Callable[..., object]) -> Untyped:
+        state = self.state
+        key = function, tuple(state.args)
+        if key not in _helpers:
+            state.library = _Draft(state.targetctx.codegen(), function.__qualname__)
+            state.flags = _Flags(state.flags)
+            state.flags.no_compile = state.flags.no_cfunc_wrapper = True
+            draft = super().compile_extra(function)
+            # numba files a helper under the built-in function that would run it. Any will do.
+            handle = object().__dir__
+            state.targetctx.insert_user_function(handle, draft.fndesc, [draft.library])
+            _helpers[key] = draft._replace(entry_point=handle)
+        return _helpers[key]._replace(metadata={})  # each caller writes its timings there
+
+
+class KernelCompiler(Compiler):
+    def compile_extra(self, function: Callable[..., object]) -> Untyped:
+        self.state.library = _Whole(self.state.targetctx.codegen(), function.__qualname__)
+        self.state.library.enable_object_caching()
+        self.state.flags = _Flags(self.state.flags)
+        with _no_collecting():
+            return super().compile_extra(function)
+
+
+@contextmanager
+def _no_collecting() -> Iterator[None]:
+    """Compiling makes millions of objects, and each collection would also walk all of torch."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
