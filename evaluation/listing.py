@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from ..envs.rulesets import ENV_IDS, bundled_scenarios
+from ..envs.rulesets import bundled_scenarios, env_id, plugin_rulesets
 from .results import Result
 
 
@@ -20,14 +20,16 @@ class Listing(Result):
 
 
 def list_scenarios() -> Listing:
-    """The scenarios that come with Tiltyard, and the Gymnasium id that plays each."""
+    """The bundled scenarios, each plug-in's default one, and their Gymnasium ids."""
     scenarios = []
     for name, path in bundled_scenarios().items():
         ruleset = name.partition("/")[0]
         comment = path.read_text(encoding="utf-8").partition("\n")[0].removeprefix("# ")
         scenarios.append(
-            BundledScenario(
-                name=name, ruleset=ruleset, env_id=ENV_IDS[ruleset], description=comment
-            )
+            BundledScenario(name=name, ruleset=ruleset, env_id=env_id(ruleset), description=comment)
+        )
+    for name, about in plugin_rulesets().items():
+        scenarios.append(
+            BundledScenario(name=name, ruleset=name, env_id=env_id(name), description=about)
         )
     return Listing(scenarios=tuple(scenarios))

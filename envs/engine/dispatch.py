@@ -12,6 +12,7 @@ from .table import OVER
 # Source text, because numba cannot call through a table of functions.
 _SOURCE = """
 def perform(root, address, code, choice):
+    'Cached code imports these modules, so its key must hold their names: {modules}'
     fight = Fight(address, root)
     table, rules = fight._table, fight.rules
     if code == OVER:
@@ -47,7 +48,8 @@ def dispatcher(ruleset: Ruleset) -> Routine:
         names[f"habit_{code}"] = ruleset.scripts[script][step]
         number = "index" if ruleset.decisions[step].is_target else "value"
         habits += _branch(1, code, f"return table.finish(habit_{code}(fight, rules).{number})")
-    source = _SOURCE.format(stops=stops, habits=habits, bookkeeping=bookkeeping)
+    modules = " ".join(sorted({step.function.__module__ for step in ruleset.steps.values()}))
+    source = _SOURCE.format(modules=modules, stops=stops, habits=habits, bookkeeping=bookkeeping)
     exec(compile(source, f"<steps of {ruleset.name}>", "exec"), names)
     return cast(Routine, names["perform"])
 

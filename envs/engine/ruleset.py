@@ -5,6 +5,8 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal, cast, get_type_hints
 
+from pydantic import Field
+
 from ..errors import RulesError
 from ..settings import Settings, Sheet, Words
 from ..study import Study
@@ -13,6 +15,11 @@ from .views import layout, member_class
 
 StepFunction = Callable[..., Step]
 Habit = Callable[..., Words | Fighter]
+
+
+def whole(default: int, *, least: int, most: int) -> int:
+    """Declare a key that is a whole number, with its default and its limits."""
+    return Field(default, strict=True, ge=least, le=most)
 
 
 @dataclass(frozen=True)

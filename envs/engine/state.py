@@ -6,11 +6,12 @@ from enum import auto
 from typing import Any, Generic, NewType, TypeVar, cast
 
 from ..settings import Settings, Sheet, Words
-from .memory import WORD, Ints, text_handle, words
-from .table import REMARK, REVEAL, Table
+from .memory import WORD, Ints, lowest_bit, text_handle, words
+from .table import OVER, REMARK, REVEAL, Table
 from .views import Group, View, layout
 
 Step = NewType("Step", int)
+_THE_END = Step(OVER)
 
 # A number, or a function of the scenario: `lambda scenario: scenario.rules.goal`.
 Limit = int | Callable[[Any], int]
@@ -188,6 +189,11 @@ class Fight(Header, Generic[F]):
         self._actor = fighter.number + 1
         self._target = 0
 
+    def pass_turn(self) -> None:
+        """Begin the turn of whoever is listed after the actor, going round to the first."""
+        later = self._standing >> self._actor << self._actor
+        self.begin_turn(self.standing[lowest_bit(later if later else self._standing)])
+
     def aim_at(self, fighter: F) -> None:
         self._target = fighter.number + 1
 
@@ -242,6 +248,12 @@ class Fight(Header, Generic[F]):
         self._standing &= ~(1 << fighter.number)
         fighter.fate = fate
         _clear(fighter._address, _FIGHTER_SLOTS, self._table.fighter_width)
+
+    def win(self, fighter: F) -> Step:
+        """End a step, and the fight, with all of this fighter's enemies out."""
+        for enemy in self.enemies(fighter):
+            self.remove(enemy, Fate.OUT)
+        return _THE_END
 
     def _named(self, name: int) -> F:
         everyone: Group[F] = Group(self, (1 << self._table.headcount) - 1)

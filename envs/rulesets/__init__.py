@@ -3,9 +3,14 @@
 Private: only the names in `tiltyard.__all__` are kept from release to release.
 """
 
+import re
+from functools import cache
 from importlib import import_module
+from importlib.metadata import EntryPoint, entry_points
 from pathlib import Path
 from typing import TYPE_CHECKING
+
+import gymnasium
 
 from ..errors import InputError, suggest
 
@@ -22,21 +27,64 @@ ENV_IDS = {
     "deeper-bones": "tiltyard/DeeperBones-v0",
 }
 
+NAME = re.compile("[a-z][a-z0-9]*(-[a-z0-9]+)*")
+
 _added: dict[str, "Ruleset"] = {}
 
 
 def add_ruleset(ruleset: "Ruleset") -> None:
     """Let scenarios name a ruleset that is not bundled."""
     _added[ruleset.name] = ruleset
+    _register(ruleset.name)
+
+
+@cache
+def installed_rulesets() -> dict[str, EntryPoint]:
+    """Those that other packages offer. None is imported until a scenario names it."""
+    found = entry_points(group="tiltyard.rulesets")
+    return {entry.name: entry for entry in found if entry.name not in ENV_IDS}
+
+
+def plugin_rulesets() -> dict[str, str]:
+    """The name of each ruleset that is not bundled, and a line about it."""
+    installed = installed_rulesets().items()
+    about = {name: f"An installed plug-in, {entry.module}." for name, entry in installed}
+    return about | {name: ruleset.credit or "A plug-in." for name, ruleset in _added.items()}
+
+
+def env_id(name: str) -> str:
+    return ENV_IDS.get(name) or f"tiltyard/{''.join(map(str.capitalize, name.split('-')))}-v0"
+
+
+def register_environments() -> None:
+    for name in [*ENV_IDS, *filter(NAME.fullmatch, installed_rulesets())]:
+        _register(name)
+
+
+def _register(name: str) -> None:
+    if env_id(name) not in gymnasium.registry:
+        scenario = f"{name}/exits" if name in ENV_IDS else {"ruleset": name}
+        gymnasium.register(
+            env_id(name),
+            entry_point="tiltyard._environments:_make_env",
+            vector_entry_point="tiltyard._environments:_make_vector_env",
+            kwargs={"ruleset": name, "scenario": scenario},
+        )
 
 
 def find_ruleset(given: object) -> "Ruleset":
     name = str(given).strip().lower()
     if name in _added:
         return _added[name]
+    if name in installed_rulesets():
+        from ..plugins import load_installed
+
+        add_ruleset(load_installed(installed_rulesets()[name]))
+        return _added[name]
     if name not in ENV_IDS:
         raise InputError(
-            f"ruleset: {given!r} is not a ruleset. {suggest(name, [*ENV_IDS, *_added])}"
+            f"ruleset: {given!r} is not a ruleset. {suggest(name, [*ENV_IDS, *plugin_rulesets()])} "
+            "For a game of your own, add --plugin FILE.py."
         )
     ruleset: Ruleset = import_module(f".{_folder(name).name}", __name__).ruleset
     return ruleset

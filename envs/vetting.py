@@ -1,0 +1,90 @@
+"""Finds what it can wrong with a plug-in's ruleset before anything is compiled."""
+
+import dataclasses
+import dis
+import random
+from types import FunctionType
+from typing import get_args
+
+import numpy as np
+
+from .blame import Place, PluginError, place_of_field, plugin_files
+from .charts import Chart
+from .engine.dispatch import dispatcher
+from .engine.ruleset import Ruleset
+from .engine.sources import Sources
+from .engine.views import Annotation, class_of, is_words, layout
+from .settings import Settings, Sheet
+
+_GENERATORS = (random.Random, np.random.RandomState, np.random.Generator)
+
+
+def vet(ruleset: Ruleset, place: str) -> None:
+    functions = [step.function for step in ruleset.steps.values()]
+    plugin_files.update(function.__code__.co_filename for function in functions)
+    if not any(step.opens_round for step in ruleset.steps.values()):
+        raise PluginError(
+            f"{place}: no step of '{ruleset.name}' begins a round. Give one `opens_round=True`."
+        )
+    for owner, name, base in (
+        (ruleset.fight, "rules", Settings),
+        (ruleset.fighter, "sheet", Sheet),
+    ):
+        kind = layout(owner)[name].kind
+        if not (isinstance(kind, type) and issubclass(kind, base)):
+            raise place_of_field(owner, name).error(f"`{name}` must be a {base.__name__} class.")
+        _vet_keys(kind)
+    for owner in (ruleset.fight, ruleset.fighter):
+        for field in layout(owner).values():
+            _vet_words(field.kind)
+    for decision in ruleset.decisions.values():
+        for option in decision.options:
+            _vet_words(type(option))
+    perform = dispatcher(ruleset)
+    assert isinstance(perform, FunctionType)
+    for function in Sources(perform).helpers:
+        _vet_luck(function)
+
+
+def _vet_keys(table: type[Settings]) -> None:
+    for name, field in layout(table).items():
+        if not _is_storable(field.kind):
+            raise place_of_field(table, name).error(
+                "a key must be an int, float, bool, Die, Chart, Words or Settings class, or a "
+                "`tuple[X, ...]` of one of those."
+            )
+
+
+def _is_storable(kind: Annotation) -> bool:
+    cls, items = class_of(kind), get_args(kind)
+    if cls is tuple:
+        return items[1:] == (...,) and _is_storable(items[0])
+    if cls is Chart:
+        return bool(items) and _is_storable(layout(kind)["rows"].kind)
+    if isinstance(cls, type) and issubclass(cls, Settings):
+        _vet_keys(cls)
+        return True
+    _vet_words(kind)
+    return kind in (int, float, bool, str) or is_words(kind) or dataclasses.is_dataclass(kind)
+
+
+def _vet_words(kind: Annotation) -> None:
+    if is_words(kind):
+        for number, (name, word) in enumerate(kind.__members__.items()):
+            if word.value != number:
+                raise place_of_field(kind, name).error(f"write `{name} = auto()`.")
+
+
+def _vet_luck(function: FunctionType) -> None:
+    """numba would compile another source of luck, and the solver would take one draw for all."""
+    line = 0
+    for instruction in dis.get_instructions(function):
+        line = (instruction.positions and instruction.positions.lineno) or line
+        if instruction.opname in ("LOAD_GLOBAL", "LOAD_ATTR", "LOAD_METHOD"):
+            value = function.__globals__.get(instruction.argval)
+            owner = getattr(value, "__self__", value)
+            is_module = value is random or value is np.random
+            if is_module or instruction.argval == "random" or isinstance(owner, _GENERATORS):
+                raise Place(function.__code__.co_filename, line).error(
+                    "the solver cannot see this randomness. Use `dice` in a `@ruleset.roll` step."
+                )
