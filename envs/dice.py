@@ -1,23 +1,16 @@
 """Dice as designers write them, with the chance of each total."""
 
-import re
 from bisect import bisect_right
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import lru_cache
 from itertools import accumulate
 from typing import Self
 
-import icepool
 from pydantic_core import core_schema
 
-MOST_DICE = 100
-MOST_TOTALS = 1000
-LARGEST_MODIFIER = 1000
+from .notation import Sum, distribution, read_dice, terms_of
 
 _SLICES = 256
-_TERM = re.compile(r"\s*([+-])\s*(?:([0-9]{0,9})d([0-9]{1,9}|%)|([0-9]{1,9}))\s*")
-_HOW = 'Write dice like "d6", "2d8" or "d6+d4-1".'
 
 
 @dataclass(frozen=True)
@@ -56,19 +49,20 @@ class Die:
         return cls(text, totals, shares, (*accumulate(shares[:-1]), 1.0), (0,))
 
     @classmethod
-    def parse(cls, text: object) -> Self:
-        if isinstance(text, cls):
-            return text
-        if not isinstance(text, str):
-            raise ValueError(f"{text!r} is not a die. {_HOW}")
-        if not (_terms(text)[0] or issubclass(cls, Bonus)):
-            raise ValueError(f"'{text}' has no die in it. {_HOW}")
-        distribution = _distribution(text)
-        ways, all_ways = distribution.quantities(), distribution.denominator()
+    def parse(cls, given: object) -> Self:
+        """From text such as "2d8+1", or from a list of faces."""
+        if isinstance(given, cls):
+            return given
+        return cls._of(read_dice(given, needs_a_die=not issubclass(cls, Bonus)))
+
+    @classmethod
+    def _of(cls, dice: Sum) -> Self:
+        rolled = distribution(dice)
+        ways, all_ways = rolled.quantities(), rolled.denominator()
         at_most = tuple(count / all_ways for count in accumulate(ways))
         return cls(
-            text="".join(text.lower().split()),
-            totals=tuple(distribution.outcomes()),
+            text=str(dice),
+            totals=tuple(rolled.outcomes()),
             chances=tuple(count / all_ways for count in ways),
             at_most=at_most,
             guide=tuple(bisect_right(at_most, each / _SLICES) for each in range(_SLICES)),
@@ -76,8 +70,15 @@ class Die:
 
     @classmethod
     def __get_pydantic_core_schema__(cls, *_: object) -> core_schema.CoreSchema:
-        as_text = core_schema.plain_serializer_function_ser_schema(lambda die: die.text)
-        return core_schema.no_info_plain_validator_function(cls.parse, serialization=as_text)
+        number = core_schema.int_schema()
+        forms = core_schema.str_schema(), core_schema.list_schema(number)
+        return core_schema.no_info_plain_validator_function(
+            cls.parse,
+            json_schema_input_schema=core_schema.union_schema(
+                [*forms, number] if issubclass(cls, Bonus) else [*forms]
+            ),
+            serialization=core_schema.plain_serializer_function_ser_schema(lambda die: die.text),
+        )
 
 
 class Bonus(Die):
@@ -85,55 +86,20 @@ class Bonus(Die):
 
     @classmethod
     def sum_of(cls, *texts: str) -> Self:
-        terms = "+".join(text.lstrip("+") for text in texts if text != "0")
-        return cls.parse(terms.replace("+-", "-") or "0")
+        """The sum of rolls that are each within the limits, though it may not be."""
+        return cls._of(Sum(tuple(term for text in texts for term in terms_of(text).terms)))
 
 
 def sizes_of(text: str) -> tuple[int, ...]:
     """The sides of each die of a pool, whose dice are read one by one and not added up."""
-    dice, modifier = _terms(text)
-    if modifier or any(sign < 0 for sign, _, _ in dice):
-        raise ValueError(
-            f"'{text}' adds or takes away, but these dice are read one by one. "
-            'Write only dice, like "2d8" or "d6+d4".'
-        )
-    return tuple(sides for _, count, sides in dice for _ in range(count))
-
-
-@lru_cache(maxsize=256)
-def _distribution(text: str) -> icepool.Die[int]:
-    dice, modifier = _terms(text)
-    if any(count == 0 or sides == 0 for _, count, sides in dice):
-        raise ValueError(f"'{text}' needs at least one die with at least one side. {_HOW}")
-    if (
-        sum(count for _, count, _ in dice) > MOST_DICE
-        or sum(count * (sides - 1) for _, count, sides in dice) >= MOST_TOTALS
-        or abs(modifier) > LARGEST_MODIFIER
-    ):
-        raise ValueError(
-            f"'{text}' is too big. A roll may have {MOST_DICE} dice, {MOST_TOTALS} different "
-            f"totals and a modifier of up to {LARGEST_MODIFIER}."
-        )
-    total: icepool.Die[int] = icepool.Die([modifier])
-    for sign, count, sides in dice:
-        total = total + sign * (count @ icepool.d(sides))
-    return total
-
-
-def _terms(text: str) -> tuple[list[tuple[int, int, int]], int]:
-    """The (sign, count, sides) of each group of dice, and the sum of the plain numbers."""
-    rest = text.strip().lower().replace("\N{MINUS SIGN}", "-")
-    if not rest.startswith(("+", "-")):
-        rest = "+" + rest
-    dice, modifier, position = [], 0, 0
-    while position < len(rest):
-        term = _TERM.match(rest, position)
-        if term is None:
-            raise ValueError(f"'{text}' is not a die. {_HOW}")
-        sign, (count, sides, number) = int(term[1] + "1"), term.groups()[1:]
-        if number:
-            modifier += sign * int(number)
-        else:
-            dice.append((sign, int(count or 1), 100 if sides == "%" else int(sides)))
-        position = term.end()
-    return dice, modifier
+    dice = terms_of(text)
+    if dice.modifier or any(pool.sign < 0 for pool in dice.pools):
+        fault = "adds or takes away"
+    elif not all(pool.is_plain for pool in dice.pools):
+        fault = "keeps, explodes or has faces of its own"
+    else:
+        return tuple(len(pool.faces) for pool in dice.pools for _ in range(pool.count))
+    raise ValueError(
+        f"'{text}' {fault}, but these dice are read one by one. "
+        'Write only plain dice, like "2d8" or "d6+d4".'
+    )

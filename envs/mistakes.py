@@ -8,6 +8,7 @@ from pydantic_core import ErrorDetails
 
 from .errors import suggest
 from .settings import keys_of
+from .spelling import shortened
 
 MOST_SHOWN = 5
 
@@ -55,9 +56,7 @@ def advice(mistake: ErrorDetails, model: type[BaseModel]) -> str:
     if kind == "value_error":
         return str(context["error"])
     if kind in _WANTED:
-        given = repr(mistake["input"])
-        given = given if len(given) <= 40 else given[:37] + "..."
-        return f"must be {_WANTED[kind].format(**context)}, not {given}."
+        return f"must be {_WANTED[kind].format(**context)}, not {shortened(mistake['input'])}."
     return f"{mistake['msg']}."
 
 

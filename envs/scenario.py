@@ -1,6 +1,6 @@
 """A scenario: a ruleset, its numbers and who is fighting."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cache, cached_property
 from typing import TYPE_CHECKING, Annotated, Any
@@ -8,8 +8,11 @@ from typing import TYPE_CHECKING, Annotated, Any
 from pydantic import Field, ValidationError, create_model
 
 from .armoury import Listed, listed_weapons, own_weapons, weapon_class
+from .charts import Chart
+from .dice import Die
 from .errors import InputError, suggest
 from .mistakes import describe
+from .notation import EXPLOSIONS
 from .rulesets import ENV_IDS, find_ruleset
 from .settings import MOST_FIGHTERS, SIDES, Settings, Sheet, Stakes
 from .spelling import as_known
@@ -81,7 +84,17 @@ class Scenario:
         stakes = self.stakes.model_dump(exclude_none=True)
         prices = " and ".join(f"{name} {stake:g}" for name, stake in stakes.items())
         exits = f"Our stand-in: an exit has a stake ({prices}), where being put out costs 1."
-        return (*self.ruleset.assumptions(self), *[exits] * bool(stakes))
+        return (*self.ruleset.assumptions(self), *[exits] * bool(stakes), *self._caveats())
+
+    def _caveats(self) -> Iterator[str]:
+        dice = _dice_in((self.rules, *self.sheets))
+        if exploding := sorted({die.text for die in dice if "!" in die.text}):
+            yield (
+                f"Our stand-in: an exploding die ({', '.join(exploding)}) is rolled again at most "
+                f"{EXPLOSIONS} times, and its last roll stands."
+            )
+        for name in sorted({kind.weapon_name for kind in self.kinds} - {"", *self.armoury}):
+            yield f"'{name}' is not among the scenario's weapons, so it is the ruleset's own."
 
     def kinds_of(self, side: int) -> list[Kind]:
         return [kind for kind in self.kinds if kind.side == side]
@@ -116,6 +129,16 @@ class Scenario:
 
     def __reduce__(self) -> tuple[Any, ...]:
         return from_document, (self.with_weapon_names(), self.name)
+
+
+def _dice_in(value: object) -> Iterator[Die]:
+    if isinstance(value, Die):
+        yield value
+    elif isinstance(value, Chart):
+        yield from _dice_in(value.rows)
+    elif isinstance(value, Settings | tuple):  # a table gives its keys and values as pairs
+        for part in value:
+            yield from _dice_in(part)
 
 
 def from_document(document: Mapping[str, Any], name: str) -> Scenario:

@@ -1,19 +1,63 @@
-"""When two spellings of a key, a word or a name are the same one."""
+"""The many ways in which people and spreadsheets write one thing."""
 
+import datetime
+import re
 import unicodedata
 from collections.abc import Iterable, Mapping
 from typing import Any
 
 _BRITISH = {"armor": "armour", "defense": "defence", "maneuver": "manoeuvre"}
+_DASHES = re.compile("[\u2010-\u2015\N{MINUS SIGN}]")
+_INVISIBLE = re.compile("[\u00ad\u200b\u200e\u200f\u202a-\u202e\u2060\ufeff]")
+_MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\\.?"
+_DATE = re.compile(
+    rf"(?:\d\d?[-./ ]+{_MONTH}(?:[-./ ]+\d+)?|{_MONTH}[-./ ]+\d+(?:,? \d+)?"
+    r"|\d{4}[-./]\d\d?[-./]\d\d?|\d\d?[-./]\d\d?[-./](?:\d\d){1,2})(?:[ t][\d:]+)?",
+    re.IGNORECASE,
+)
+
+
+def plain_signs(text: str) -> str:
+    """With a hyphen for every dash and minus sign."""
+    return _DASHES.sub("-", text)
+
+
+def tidied(text: str) -> str:
+    """On one line, without stray spaces or invisible marks."""
+    return " ".join(_INVISIBLE.sub("", text).split())
+
+
+def shortened(given: object) -> str:
+    """A value as a message quotes it."""
+    shown = str(given) if isinstance(given, datetime.date | datetime.time) else repr(given)
+    return shown if len(shown) <= 40 else shown[:37] + "..."
+
+
+def date_advice(given: object) -> str:
+    """What to say if this is a date, and otherwise nothing."""
+    if not _DATE.fullmatch(str(given).strip()):
+        return ""
+    return (
+        "It is a date, which is what a spreadsheet makes of a range such as 1-6. "
+        "Format the cell as text, and type it again."
+    )
 
 
 def folded(text: object) -> str:
     """What `Armor Class`, `armour-class` and `armour_class` have in common."""
-    shown = "".join(letter for letter in str(text) if unicodedata.category(letter) != "Cf")
-    plain = "_".join(unicodedata.normalize("NFKC", shown).casefold().split()).replace("-", "_")
+    plain = plain_signs(unicodedata.normalize("NFKC", tidied(str(text)))).casefold()
+    plain = (
+        plain.replace(" ", "_").replace("-", "_").replace("\N{RIGHT SINGLE QUOTATION MARK}", "'")
+    )
     for american, british in _BRITISH.items():
         plain = plain.replace(american, british)
     return plain
+
+
+def in_american(key: str) -> str:
+    for american, british in _BRITISH.items():
+        key = key.replace(british, american)
+    return key
 
 
 def as_known(given: str, known: Iterable[str]) -> str:

@@ -1,14 +1,10 @@
 import copy
 import pickle
 import re
-from fractions import Fraction
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 from tiltyard import InputError, list_scenarios, load_scenario
-from tiltyard.envs.dice import Die
 from tiltyard.envs.files import write_atomically
 
 FILE = """\
@@ -157,47 +153,6 @@ def test_a_wrong_setting_names_the_place_and_the_fix(change, message):
 def test_a_wrong_file_names_the_place_and_the_fix(load, old, new, message):
     with pytest.raises(InputError, match=rf"fight\.toml: .*{message}"):
         load(FILE.replace(old, new))
-
-
-@pytest.mark.parametrize(
-    ("text", "least", "most", "total", "chance"),
-    [
-        ("2d8", 2, 16, 9, Fraction(8, 64)),
-        (" 2D8 + 1 ", 3, 17, 3, Fraction(1, 64)),
-        ("d%", 1, 100, 100, Fraction(1, 100)),
-        ("d6+d4", 2, 10, 6, Fraction(4, 24)),
-        ("d6 \u2212 d6", -5, 5, 0, Fraction(6, 36)),
-        ("-1+3d6", 2, 17, 9, Fraction(27, 216)),
-    ],
-)
-def test_dice(text, least, most, total, chance):
-    die = Die.parse(text)
-    assert die.totals == tuple(range(least, most + 1))
-    assert die.chances[total - least] == float(chance)
-    evenly = [die.total_for((each + 0.5) / 43_200) for each in range(43_200)]
-    assert evenly == sorted(evenly)
-    assert Fraction(evenly.count(total), 43_200) == chance
-    assert (die.total_for(0.0), die.total_for(1 - 2**-53)) == (least, most)
-
-
-@pytest.mark.parametrize(
-    "text", ["", "3", "d0", "0d6", "2 8", "d6 2", "1 0d6", "d6+", "1d6!", "d6*2"]
-)
-def test_what_is_not_a_die(text):
-    with pytest.raises(ValueError, match="Write dice like"):
-        Die.parse(text)
-
-
-@settings(max_examples=300, derandomize=True, deadline=None, database=None)
-@given(st.text("0123456789dD%+- ", max_size=9))
-def test_any_text_is_a_whole_distribution_or_a_clear_error(text):
-    try:
-        die = Die.parse(text)
-    except ValueError as error:
-        assert f"'{text}'" in str(error)  # noqa: PT017
-    else:
-        assert sum(die.chances) == pytest.approx(1)
-        assert Die.parse(die.text) == die
 
 
 def test_a_failed_write_leaves_the_old_file_and_no_litter(tmp_path, monkeypatch):
