@@ -41,15 +41,19 @@ def weapon_class(ruleset: "Ruleset") -> type[Settings] | None:
     return kind if isinstance(kind, type) and issubclass(kind, Settings) else None
 
 
+def required_weapon_class(ruleset: "Ruleset") -> type[Settings]:
+    if kind := weapon_class(ruleset):
+        return kind
+    raise InputError(f"weapons: {ruleset.name} has no weapons. Remove this key.")
+
+
 def own_weapons(ruleset: "Ruleset") -> dict[str, Listed]:
     return {name: Listed(weapon) for name, weapon in ruleset.weapons.items()}
 
 
 def listed_weapons(table: object, ruleset: "Ruleset") -> dict[str, Listed]:
     """Check a scenario's `weapons` table, which is also what a sheet is read into."""
-    kind = weapon_class(ruleset)
-    if kind is None:
-        raise InputError(f"weapons: {ruleset.name} has no weapons. Remove this key.")
+    kind = required_weapon_class(ruleset)
     if not isinstance(table, Mapping) or not all(isinstance(v, Mapping) for v in table.values()):
         raise InputError(
             'weapons: must name a sheet, as in weapons = "sheet.csv", '

@@ -21,16 +21,22 @@ class RulesError(RuntimeError):
     """A ruleset broke one of the engine's rules, so no answer can be trusted."""
 
 
-def suggest(wrong: object, known: Iterable[str]) -> str:
-    """A sentence that offers the nearest known name, or else lists them all."""
+def nearest(wrong: object, known: Iterable[str]) -> str | None:
+    """The known name that this is most likely a slip for."""
     names = {folded(name): name for name in known}
+    close = difflib.get_close_matches(folded(wrong), names, n=1, cutoff=0.7)
+    return names[close[0]] if close else None
+
+
+def suggest(wrong: object, known: Iterable[str]) -> str:
+    """A sentence that offers the nearest known name, or else lists them."""
+    names = list(known)
     if not names:
         return "There is nothing to choose from here."
-    nearest = difflib.get_close_matches(folded(wrong), names, n=1, cutoff=0.7)
-    if nearest:
-        return f"Did you mean '{names[nearest[0]]}'?"
+    if meant := nearest(wrong, names):
+        return f"Did you mean '{meant}'?"
     more = f" and {len(names) - MOST_OFFERED} more" if len(names) > MOST_OFFERED else ""
-    return f"Choose from: {', '.join(list(names.values())[:MOST_OFFERED])}{more}."
+    return f"Choose from: {', '.join(names[:MOST_OFFERED])}{more}."
 
 
 def require_whole(name: str, number: object, least: int, most: int = 2**63 - 1) -> None:

@@ -11,14 +11,28 @@ from .errors import InputError
 LARGEST_TEXT = 1_000_000
 
 
-def read_text(path: Path) -> str:
+def read_bytes(path: Path, most: int) -> bytes:
     try:
         with path.open("rb") as file:
-            raw = file.read(LARGEST_TEXT + 1)
-    except OSError as error:
-        raise InputError(f"{path}: cannot be read ({error.strerror}). Check the path.") from None
-    if len(raw) > LARGEST_TEXT:
-        raise InputError(f"{path}: is over 1 MB. Check that it is the right file.")
+            raw = file.read(most + 1)
+    except (OSError, ValueError) as error:
+        reason = getattr(error, "strerror", error)
+        raise InputError(f"{path}: cannot be read ({reason}). Check the path.") from None
+    _require_within(raw, most, path)
+    return raw
+
+
+def _require_within(raw: bytes, most: int, path: Path) -> None:
+    if len(raw) > most:
+        raise InputError(f"{path}: is over {most // 10**6} MB. Check that it is the right file.")
+
+
+def read_text(path: Path) -> str:
+    return decoded(read_bytes(path, LARGEST_TEXT), path)
+
+
+def decoded(raw: bytes, path: Path) -> str:
+    _require_within(raw, LARGEST_TEXT, path)
     utf16 = raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     for encoding in ("utf-16",) if utf16 else ("utf-8-sig", "cp1252"):
         try:

@@ -2,22 +2,25 @@
 
 import copy
 import os
-import re
 import tomllib
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from functools import partial
 from pathlib import Path
 from typing import Any
 
+from .armoury import own_weapons, required_weapon_class
 from .errors import InputError, suggest
 from .files import read_text
 from .rulesets import bundled_scenarios
-from .scenario import Document, Scenario, from_document
+from .scenario import TOP_KEYS, Document, Scenario, from_document, ruleset_of, weapons_named
 from .settings import SIDES
-from .spelling import as_known
+from .spelling import as_known, folded, respelt
+from .toml_text import line_of, parse
 
 ScenarioSource = str | os.PathLike[str] | Mapping[str, Any] | Scenario
 Overrides = Mapping[str, object] | Sequence[str]
+_Placer = Callable[[], AbstractContextManager[None]]
 
 
 def load_scenario(source: ScenarioSource, overrides: Overrides = ()) -> Scenario:
@@ -25,21 +28,27 @@ def load_scenario(source: ScenarioSource, overrides: Overrides = ()) -> Scenario
 
     `overrides` change it as `--set` does: `["foes.0.armour=2"]` or `{"foes.0.armour": 2}`.
     """
-    scenario = _load(source)
     if isinstance(overrides, str):
         overrides = [overrides]
     if not overrides:
-        return scenario
+        return _load(source)
     if isinstance(overrides, Mapping):
         changes = [(key, value, f"{key}={value}") for key, value in overrides.items()]
     else:
         changes = [(*split_setting(text), text) for text in overrides]
+    # New weapons come first, since any other change may name one of them.
+    rearming = [change for change in changes if folded(change[0]) == "weapons"]
+    scenario = _load(source, is_rearmed=bool(rearming))
     name = f"{scenario.name} with {', '.join(text for _, _, text in changes)}"
+    document = scenario.with_weapon_names()
+    if rearming:
+        document["weapons"] = copy.deepcopy(rearming[-1][1])
+        document = _with_sheet(document, Path(), partial(_placed, "--set"))
     with _placed("--set"):
-        document = scenario.with_weapon_names()
         for key, value, _ in changes:
-            for each in spelt_out(document, key):
-                _set(document, each, copy.deepcopy(value))
+            if folded(key) != "weapons":
+                for each in spelt_out(document, key):
+                    _set(document, each, copy.deepcopy(value))
         return from_document(document, name)
 
 
@@ -51,11 +60,32 @@ def spelt_out(document: Document, key: str) -> list[str]:
     return [f"{side}.{entry}.{rest}" for side in SIDES for entry in range(len(document[side]))]
 
 
-def _load(source: ScenarioSource) -> Scenario:
+def _load(source: ScenarioSource, is_rearmed: bool = False) -> Scenario:
     if isinstance(source, Scenario):
         return source
+    placed: _Placer
     if isinstance(source, Mapping):
-        return from_document(source, str(source.get("ruleset")))
+        given, name, folder, placed = source, str(source.get("ruleset")), Path(), nullcontext
+    else:
+        name, path = _find(source)
+        text = read_text(path)
+        with _placed(f"{name}:"):
+            given = parse(text)
+        folder, placed = path.parent, partial(_placed, f"{name}:", text)
+    with placed():
+        try:
+            document = respelt(given, TOP_KEYS)
+        except ValueError as error:
+            raise InputError(str(error)) from None
+    if is_rearmed:  # its own sheet may be gone, and its fighters' weapons only in the new one
+        blanks = {folded(weapon): weapon for _, _, weapon in weapons_named(document)}
+        document["weapons"] = {weapon: {} for weapon in blanks.values()} or None
+    document = _with_sheet(document, folder, placed)
+    with placed():
+        return from_document(document, name)
+
+
+def _find(source: object) -> tuple[str, Path]:
     if not isinstance(source, str | os.PathLike):
         raise InputError(f"A scenario is a bundled name, a path or a dict, not {source!r}.")
     name, bundled = os.fspath(source), bundled_scenarios()
@@ -63,42 +93,36 @@ def _load(source: ScenarioSource) -> Scenario:
     if not os.path.lexists(path):
         hint = "Check the path." if path.suffix else suggest(name, bundled)
         raise InputError(f"{name}: is neither a file nor a bundled scenario. {hint}")
-    text = read_text(path)
-    with _placed(f"{name}:"):
-        return from_document(_parse(text), name)
+    return name, path
+
+
+def _with_sheet(document: Document, folder: Path, placed: _Placer) -> Document:
+    """The document with what its sheet holds in place of the sheet's path."""
+    if not isinstance(sheet := document.get("weapons"), str | os.PathLike):
+        return document
+    from .weapon_sheets import read_weapons
+
+    with placed():
+        kind = required_weapon_class(ruleset_of(document))
+        file, mark, tab = (sheet := os.fspath(sheet)).rpartition("#")
+        if not mark or os.path.lexists(folder / sheet):
+            file, tab = sheet, ""
+        if not os.path.lexists(folder / file):
+            raise InputError(f"weapons: there is no file {folder / file}. Check the path.")
+    return document | {"weapons": read_weapons(folder / file, tab or None, kind)}
 
 
 @contextmanager
-def _placed(place: str) -> Iterator[None]:
+def _placed(place: str, text: str = "") -> Iterator[None]:
+    """Each mistake begins with its key. Put the file before that, and the line of this text."""
     try:
         yield
     except InputError as error:
-        lines = [f"{place} {line}" for line in str(error).split("\n")]
+        lines = []
+        for mistake in str(error).split("\n"):
+            line = line_of(mistake.partition(": ")[0].split("."), text)
+            lines.append(f"{place} line {line}: {mistake}" if line else f"{place} {mistake}")
         raise InputError("\n".join(lines)) from None
-
-
-def _parse(text: str) -> Document:
-    try:
-        return tomllib.loads(text)
-    except (ValueError, RecursionError) as error:
-        hint = "Check its brackets and quotes."
-        if place := re.search(r"at line (\d+)", str(error)):
-            line = text.split("\n")[int(place[1]) - 1].strip()
-        else:
-            line = text.rstrip().rpartition("\n")[2].strip()
-        if re.search("[\u2018\u2019\u201c\u201d]", line):
-            hint = 'Use straight quotes ("), not curly ones.'
-        elif line.startswith("```"):
-            hint = "Remove the lines of backticks around it."
-        elif "\N{NO-BREAK SPACE}" in line:
-            hint = "Replace its non-breaking spaces with plain ones."
-        elif "overwrite" in str(error) or "twice" in str(error):
-            hint = "Give each key once."
-        elif re.search(r"=\s*(True|False|TRUE|FALSE|yes|no)\b", line):
-            hint = "Write true or false, in small letters."
-        elif bare := re.search(r"=\s*(?!true\b|false\b)(\d*[A-Za-z][\w+-]*)", line):
-            hint = f'Dice and names need quotes: "{bare[1]}".'
-        raise InputError(f"is not valid TOML: {error}, in `{line[:80]}`. {hint}") from None
 
 
 def split_setting(text: str) -> tuple[str, object]:
@@ -120,6 +144,8 @@ def split_setting(text: str) -> tuple[str, object]:
 def _set(document: Document, key: str, value: object) -> None:
     node: Any = document
     parts = key.split(".")
+    if folded(parts[0]) == "weapons":
+        _list_weapon(document, parts)
     path: list[str | int] = []
     for depth, part in enumerate(parts):
         place = ".".join(parts[:depth])
@@ -143,6 +169,16 @@ def _set(document: Document, key: str, value: object) -> None:
             # A word may stand for a table, as a weapon's name does.
             node[index] = _at(from_document(document, "").to_dict(), path)
         node = node[index]
+
+
+def _list_weapon(document: Document, parts: Sequence[str]) -> None:
+    """Ready the `weapons` table for a change to one of the ruleset's own, or refuse a slip."""
+    own = {name: each.to_dict() for name, each in own_weapons(ruleset_of(document)).items()}
+    table = document["weapons"] = document.get("weapons") or own
+    if len(parts) > 2 and isinstance(table, dict) and as_known(parts[1], table) not in table:
+        raise InputError(
+            f"{'.'.join(parts)}: '{parts[1]}' is not among the weapons. {suggest(parts[1], table)}"
+        )
 
 
 def _at(node: Any, path: Sequence[str | int]) -> Any:

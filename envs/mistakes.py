@@ -1,13 +1,12 @@
 """Turns pydantic's findings into messages that name the key and the fix."""
 
-from types import UnionType
-from typing import Annotated, Any, Union, get_args, get_origin
+from typing import Any, get_args, get_origin
 
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
 from .errors import suggest
-from .settings import keys_of
+from .settings import bare, keys_of
 from .spelling import shortened
 
 MOST_SHOWN = 5
@@ -62,16 +61,9 @@ def advice(mistake: ErrorDetails, model: type[BaseModel]) -> str:
 
 def _keys_at(kind: Any, place: Place) -> list[str]:
     for part in place:
-        kind = _bare(kind)
+        kind = bare(kind)
         if get_origin(kind):  # a list, a chart or a dict, which holds one type of thing
             kind = get_args(kind)[get_origin(kind) is dict]
         elif part in keys_of(kind):
             kind = keys_of(kind)[str(part)].annotation
-    return list(keys_of(_bare(kind)))
-
-
-def _bare(kind: Any) -> Any:
-    """The type under any `Annotated` and `| None`."""
-    while get_origin(kind) in (Annotated, Union, UnionType):
-        kind = get_args(kind)[0]
-    return kind
+    return list(keys_of(bare(kind)))

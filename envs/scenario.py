@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from .engine.ruleset import Ruleset
 
 FORMAT = 1
+TOP_KEYS = ("format", "ruleset", "weapons", "rules", "stakes", *SIDES)
 
 Document = dict[str, Any]
 
@@ -144,6 +145,9 @@ def _dice_in(value: object) -> Iterator[Die]:
 def from_document(document: Mapping[str, Any], name: str) -> Scenario:
     """Check a scenario's data. The errors name the key, and the caller adds the file."""
     ruleset = ruleset_of(document)
+    for side_name in SIDES:
+        if isinstance(entries := document.get(side_name), list) and len(entries) > MOST_FIGHTERS:
+            raise _headcount_error(side_name, f"{len(entries):,} entries")
     table = document.get("weapons")
     listed = {} if table is None else listed_weapons(table, ruleset)
     armed, weapon_names = _with_weapons(document, ruleset, listed)
@@ -157,9 +161,7 @@ def from_document(document: Mapping[str, Any], name: str) -> Scenario:
     for side, side_name in enumerate(SIDES):
         sheets = getattr(checked, side_name)
         if not 1 <= (headcount := sum(sheet.count for sheet in sheets)) <= MOST_FIGHTERS:
-            raise InputError(
-                f"{side_name}: has {headcount} fighters. A side needs 1 to {MOST_FIGHTERS}."
-            )
+            raise _headcount_error(side_name, f"{headcount} fighters")
         for entry, sheet in enumerate(sheets):
             letter = f" {chr(ord('A') + entry)}" if len(sheets) > 1 else ""
             first = kinds[-1].fighters.stop if kinds else 0
@@ -170,6 +172,10 @@ def from_document(document: Mapping[str, Any], name: str) -> Scenario:
             )
             kinds.append(Kind(side, entry, called, sheet, fighters, weapon))
     return Scenario(ruleset, checked.rules, checked.stakes, tuple(kinds), name, listed)
+
+
+def _headcount_error(side: str, found: str) -> InputError:
+    return InputError(f"{side}: has {found}. A side needs 1 to {MOST_FIGHTERS} fighters.")
 
 
 def ruleset_of(document: Mapping[str, Any]) -> "Ruleset":
@@ -202,28 +208,30 @@ def scenario_class(ruleset: "Ruleset") -> type[Settings]:
     )
 
 
+def weapons_named(document: Mapping[str, Any]) -> Iterator[tuple[int, int, str]]:
+    """The side, the entry and the name, wherever a fighter's weapon is given by name."""
+    for side, side_name in enumerate(SIDES):
+        entries = document.get(side_name)
+        for number, entry in enumerate(entries if isinstance(entries, list | tuple) else ()):
+            weapon = entry.get(as_known("weapon", entry)) if isinstance(entry, Mapping) else None
+            if isinstance(weapon, str):
+                yield side, number, weapon
+
+
 def _with_weapons(
     document: Mapping[str, Any], ruleset: "Ruleset", listed: Mapping[str, Listed]
 ) -> tuple[Document, dict[tuple[int, int], str]]:
     """The document with figures for each weapon's name, and those names by side and entry."""
-    weapons = {**listed} | {
-        name: each for name, each in own_weapons(ruleset).items() if name not in listed
-    }
+    own = own_weapons(ruleset)
     armed, names = dict(document), {}
-    for side, side_name in enumerate(SIDES):
-        if not (weapon_class(ruleset) and isinstance(document.get(side_name), list | tuple)):
-            continue
-        entries = armed[side_name] = list(document[side_name])
-        for number, entry in enumerate(entries):
-            key = as_known("weapon", entry) if isinstance(entry, Mapping) else None
-            if key is None or not isinstance(entry.get(key), str):
-                continue
-            name = names[side, number] = as_known(entry[key], weapons)
-            if name not in weapons:
-                where = "in the scenario's weapons, nor " if listed else ""
-                raise InputError(
-                    f"{side_name}.{number}.weapon: '{name}' is not {where}a "
-                    f"{ruleset.name} weapon. {suggest(name, weapons)}"
-                )
-            entries[number] = {**entry, key: weapons[name].weapon}
+    for side, number, given in weapons_named(document) if weapon_class(ruleset) else ():
+        name = names[side, number] = as_known(given, [*listed, *own])
+        if not (found := listed.get(name, own.get(name))):
+            where = "in the scenario's weapons, nor " if listed else ""
+            raise InputError(
+                f"{SIDES[side]}.{number}.weapon: '{name}' is not {where}a {ruleset.name} weapon. "
+                f"{suggest(name, listed or own)}"
+            )
+        entries = armed[SIDES[side]] = list(armed[SIDES[side]])
+        entries[number] = {**entries[number], as_known("weapon", entries[number]): found.weapon}
     return armed, names

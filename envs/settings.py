@@ -3,7 +3,8 @@
 import unicodedata
 from collections.abc import Mapping
 from enum import IntEnum
-from typing import Annotated, Self
+from types import UnionType
+from typing import Annotated, Any, Self, Union, get_args, get_origin
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 from pydantic.fields import FieldInfo
@@ -69,6 +70,13 @@ class Settings(BaseModel):
 def keys_of(table: type[BaseModel]) -> dict[str, FieldInfo]:
     """A table's fields, by the keys that a scenario gives them."""
     return {field.alias or name: field for name, field in table.model_fields.items()}
+
+
+def bare(kind: Any) -> Any:
+    """The type under any `Annotated` and `| None`."""
+    while get_origin(kind) in (Annotated, Union, UnionType):
+        kind = get_args(kind)[0]
+    return kind
 
 
 def _one_line(name: str) -> str:
