@@ -12,7 +12,7 @@ from typing import Any
 from .armoury import own_weapons, required_weapon_class
 from .errors import InputError, suggest
 from .files import read_text
-from .rulesets import bundled_scenarios
+from .rulesets import bundled_scenarios, plugin_rulesets
 from .scenario import TOP_KEYS, Document, Scenario, from_document, ruleset_of, weapons_named
 from .settings import SIDES
 from .spelling import as_known, folded, respelt
@@ -63,6 +63,8 @@ def spelt_out(document: Document, key: str) -> list[str]:
 def _load(source: ScenarioSource, is_rearmed: bool = False) -> Scenario:
     if isinstance(source, Scenario):
         return source
+    if isinstance(source, str) and source in plugin_rulesets():
+        source = {"ruleset": source}
     placed: _Placer
     if isinstance(source, Mapping):
         given, name, folder, placed = source, str(source.get("ruleset")), Path(), nullcontext
@@ -91,7 +93,7 @@ def _find(source: object) -> tuple[str, Path]:
     name, bundled = os.fspath(source), bundled_scenarios()
     path = bundled[source] if isinstance(source, str) and source in bundled else Path(name)
     if not os.path.lexists(path):
-        hint = "Check the path." if path.suffix else suggest(name, bundled)
+        hint = "Check the path." if path.suffix else suggest(name, [*bundled, *plugin_rulesets()])
         raise InputError(f"{name}: is neither a file nor a bundled scenario. {hint}")
     return name, path
 
@@ -151,12 +153,7 @@ def _set(document: Document, key: str, value: object) -> None:
         place = ".".join(parts[:depth])
         index: str | int = part
         if isinstance(node, list):
-            if not (part.isascii() and part.isdigit() and int(part[:9]) < len(node)):
-                raise InputError(
-                    f"{key}: '{part}' is not an entry of {place}. They are numbered from 0, and "
-                    f"the last is {place}.{len(node) - 1}."
-                )
-            index = int(part)
+            index = _entry(node, part, key, place)
         elif isinstance(node, dict):
             index = as_known(part, node)
         else:
@@ -169,6 +166,22 @@ def _set(document: Document, key: str, value: object) -> None:
             # A word may stand for a table, as a weapon's name does.
             node[index] = _at(from_document(document, "").to_dict(), path)
         node = node[index]
+
+
+def _entry(entries: list[Any], part: str, key: str, place: str) -> int:
+    """Which entry of a list this part of a key means, by its number or its name."""
+    if part.isascii() and part.isdigit() and int(part[:9]) < len(entries):
+        return int(part)
+    names = [str(each.get("name", "")) if isinstance(each, dict) else "" for each in entries]
+    found = [number for number, name in enumerate(names) if name and folded(name) == folded(part)]
+    if len(found) == 1:
+        return found[0]
+    fix = f"They are numbered from 0, and the last is {place}.{len(entries) - 1}."
+    if not entries:
+        fix = "It is empty."
+    elif any(names) and not (found or part.isdigit()):
+        fix += f" A name will do too. {suggest(part, filter(None, names))}"
+    raise InputError(f"{key}: '{part}' is not one entry of {place}. {fix}")
 
 
 def _list_weapon(document: Document, parts: Sequence[str]) -> None:

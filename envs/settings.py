@@ -2,16 +2,26 @@
 
 import unicodedata
 from collections.abc import Mapping
+from dataclasses import dataclass
 from enum import IntEnum
 from types import UnionType
 from typing import Annotated, Any, Self, Union, get_args, get_origin
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    ConfigDict,
+    Field,
+    GetCoreSchemaHandler,
+    GetJsonSchemaHandler,
+    model_validator,
+)
 from pydantic.fields import FieldInfo
+from pydantic.json_schema import JsonSchemaValue
 from pydantic_core import core_schema
 
 from .errors import suggest
-from .spelling import as_known, respelt
+from .spelling import as_known, in_american, respelt
 
 MOST_FIGHTERS = 12
 SIDES = ("heroes", "foes")
@@ -48,6 +58,14 @@ class Words(IntEnum):
     def __get_pydantic_core_schema__(cls, *_: object) -> core_schema.CoreSchema:
         as_text = core_schema.plain_serializer_function_ser_schema(str)
         return core_schema.no_info_plain_validator_function(cls._parse, serialization=as_text)
+
+    @classmethod
+    def __get_pydantic_json_schema__(cls, *_: object) -> JsonSchemaValue:
+        words = [str(word) for word in cls]
+        loosely = "|".join(dict.fromkeys([*words, *map(in_american, words)])).replace("-", "[-_ ]")
+        if loosely == "|".join(words):
+            return {"enum": words}
+        return {"anyOf": [{"enum": words}, {"type": "string", "pattern": f"^({loosely})$"}]}
 
 
 class Settings(BaseModel):
@@ -97,14 +115,29 @@ class Sheet(Settings):
     """How many such fighters there are."""
 
 
-def all_over(kind: type[Words], *parts: str) -> BeforeValidator:
-    """Let one word stand for every key of a table: `armour = "leather"`."""
+@dataclass(frozen=True)
+class _AllOver:
+    kind: type[Words]
+    parts: tuple[str, ...]
 
-    def spread(given: object) -> object:
+    def _spread(self, given: object) -> object:
         is_word = given is None or isinstance(given, str)
-        return dict.fromkeys(parts, str(kind._parse(given))) if is_word else given
+        return dict.fromkeys(self.parts, str(self.kind._parse(given))) if is_word else given
 
-    return BeforeValidator(spread)
+    def __get_pydantic_core_schema__(
+        self, table: object, handler: GetCoreSchemaHandler
+    ) -> core_schema.CoreSchema:
+        return core_schema.no_info_before_validator_function(self._spread, handler(table))
+
+    def __get_pydantic_json_schema__(
+        self, table: core_schema.CoreSchema, handler: GetJsonSchemaHandler
+    ) -> JsonSchemaValue:
+        return {"anyOf": [self.kind.__get_pydantic_json_schema__(), handler(table)]}
+
+
+def all_over(kind: type[Words], *parts: str) -> _AllOver:
+    """Let one word stand for every key of a table: `armour = "leather"`."""
+    return _AllOver(kind, parts)
 
 
 class Stakes(Settings):

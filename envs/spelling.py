@@ -24,7 +24,7 @@ def plain_signs(text: str) -> str:
 
 def tidied(text: str) -> str:
     """On one line, without stray spaces or invisible marks."""
-    return " ".join(_INVISIBLE.sub("", text).split())
+    return " ".join(unicodedata.normalize("NFC", _INVISIBLE.sub("", text)).split())
 
 
 def shortened(given: object) -> str:

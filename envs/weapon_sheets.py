@@ -2,6 +2,7 @@
 
 import logging
 import re
+import unicodedata
 from pathlib import Path
 from typing import Any
 
@@ -18,8 +19,8 @@ MOST_COLUMNS = 1024
 
 _NAME_HEADINGS = ("name", "weapon_name", "weapon")
 # With what Excel calls TRUE and FALSE in German, French and Spanish
-_YES = {"yes", "y", "true", "x", "1", "\N{CHECK MARK}", "wahr", "vrai", "verdadero"}
-_NO = {"no", "n", "false", "", "0", "-", "falsch", "faux", "falso"}
+_YES = {"yes", "y", "true", "x", "\N{CHECK MARK}", "wahr", "vrai", "verdadero"}
+_NO = {"no", "n", "false", "", "-", "falsch", "faux", "falso"}
 _NAME = TypeAdapter(Name)
 
 _log = logging.getLogger(__name__)
@@ -182,21 +183,26 @@ class _Table:
 
 def _value(cell: str, kind: object) -> object:
     """What a cell says, for a key of this type."""
-    text = plain_signs(cell).lower().removeprefix("'")  # which keeps +1 as text in a spreadsheet
+    # A leading apostrophe is how a spreadsheet keeps +1 as text.
+    text = plain_signs(unicodedata.normalize("NFKC", cell)).lower().removeprefix("'")
+    number = _number(text)
     if kind is bool:
-        text = re.sub(r"^([01])[.,]0+$", r"\1", text)
-        if text not in _YES | _NO:
+        if text not in _YES | _NO and number not in (0, 1):
             raise ValueError(f"{shortened(cell)} is not yes or no. Write one of those.")
-        return text in _YES
+        return text in _YES or number == 1
     if not cell:
         raise ValueError("is empty. Fill it in, or remove the row.")
     if kind not in (int, float):
         return cell
-    # Not three decimal places, because 1.000 is a thousand to some.
-    if number := re.fullmatch(r"([+-]?) ?([0-9]{1,18})(?:[.,]([0-9]{1,2}|[0-9]{4,18}))?", text):
-        if not int(number[3] or 0):
-            return int(number[1] + number[2])
-        if kind is float:
-            return float(f"{number[1]}{number[2]}.{number[3]}")
-    wanted = "a whole number, such as 2 or -1" if kind is int else "a number, such as 2 or 0.25"
-    raise ValueError(f"{shortened(cell)} must be {wanted}. {date_advice(cell)}".rstrip())
+    if number is None or (kind is int and not number.is_integer()):
+        wanted = "a whole number, such as 2 or -1" if kind is int else "a number, such as 0.25"
+        raise ValueError(f"{shortened(cell)} must be {wanted}. {date_advice(cell)}".rstrip())
+    return int(number) if kind is int else number
+
+
+def _number(text: str) -> float | None:
+    if re.fullmatch(r"[+-]? ?[1-9][0-9]{0,2}[.,][0-9]{3}", text):
+        return None  # 1.000 is one to some people, and a thousand to others
+    if not re.fullmatch(r"[+-]? ?[0-9]{1,15}([.,][0-9]+)?(e[+-]?[0-9]{1,2})?", text):
+        return None
+    return float(text.replace(" ", "").replace(",", "."))

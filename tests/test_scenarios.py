@@ -79,6 +79,11 @@ def test_keys_in_other_spellings(load):
         load(FILE + "armor = 2\narmour = 1\n")
 
 
+def test_set_finds_an_entry_by_its_name_or_on_both_sides(load):
+    found = load_scenario(load(FILE), ["fighters.armour=4", "heroes.ZO\u00cb.armour=2"])
+    assert [sheet.armour for sheet in found.sheets] == [2, 4, 4, 4]
+
+
 def test_set():
     changes = ["foes.0.weapon=axe", "foes.0.weapon.speed=-1", "rules.parry_die=2D4 + 1",
                "rules.called_shots=True", "stakes.retreat=none", "heroes.0.name=007",
@@ -148,8 +153,25 @@ def test_a_wrong_setting_names_the_place_and_the_fix(change, message):
         ('ruleset = "drolleries"', "", "ruleset: is missing"),
         ("ruleset =", "```toml\nruleset =", "line 1.*backticks"),
         ("[rules]", "\0", "not plain text"),
+        ('"d8"\n', "2d8 + 1  # mine\n", r'line 4.*need quotes: "2d8 \+ 1"'),
+        ('"d8" }', "d% }", 'line 11.*need quotes: "d%"'),
+        ('"d8"\n', "2025-01-08\n", "line 4: .*2025-01-08 is not a die. It is a date"),
+        ("speed = 2", "speed = \u22122", "line 11.*plain hyphen"),
+        ("[stakes]", '[rules.wound_chart]\n14+ = "major"', r'line 7.*needs quotes: "14\+"'),
+        ("[rules]", 'weapons = "C:\\mine\\arms.csv"', "line 3.*Write / for each"),
+        ("[rules]", "weapons = arms.csv", 'line 3.*need quotes: "arms.csv"'),
+        ("parry_die", "pary_die", "line 4: rules.pary_die: .*Did you mean 'parry_die'"),
+        ("speed", "sped", "line 11: heroes.0.weapon.sped: .*Did you mean 'speed'"),
+        ("count = 3", "Armor = -1", "line 15: foes.0.armour: must be 0 or more"),
+        ("count = 3", "[[foes]]\n\ncount = 10000", "line 17: foes.1.count: must be at most 12"),
+        ("Spear", "Speer", "line 14: foes.0.weapon: .*Did you mean 'spear'"),
+        ('"d8"\n', '[\n  1,\n  2,\n]\nevade_die = "d"\n', "line 8: rules.evade_die"),
+        ("[stakes]", '[rules.wound_chart]\n"<3" = "miss"\n"4+" = "major"\n[stakes]',
+         "line 6: rules.wound_chart: no row covers 3"),
+        ("count = 3", "[[foes]]\n" * 10_000, "foes: has 10,001 entries"),
     ],
-)
+    ids=lambda text: text[:20],
+)  # fmt: skip
 def test_a_wrong_file_names_the_place_and_the_fix(load, old, new, message):
     with pytest.raises(InputError, match=rf"fight\.toml: .*{message}"):
         load(FILE.replace(old, new))
