@@ -2,9 +2,9 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
-from pydantic import ValidationError
+from pydantic import Field, ValidationError
 
 from .errors import InputError
 from .mistakes import describe
@@ -31,7 +31,7 @@ class Listed:
 
 class _Label(Settings):
     name: Name
-    columns: dict[str, str | int | float]
+    columns: dict[str, Annotated[str, Field(coerce_numbers_to_str=True)]]
 
 
 def weapon_class(ruleset: "Ruleset") -> type[Settings] | None:
@@ -66,12 +66,14 @@ def listed_weapons(table: object, ruleset: "Ruleset") -> dict[str, Listed]:
     for name, keys in table.items():
         if (twin := names.setdefault(folded(name), name)) != name:
             raise InputError(f"weapons.{name}: is the same name as '{twin}'. Rename one.")
+        if not folded(name):
+            raise InputError("weapons: one of them has an empty name. Give it one.")
         figures = dict(keys)
         try:
             label = _Label(name=name, columns=figures.pop("columns", {}))
             weapon = kind.model_validate(figures)
         except ValidationError as error:
             raise InputError(describe(error, kind, ("weapons", name))) from None
-        columns = {heading.lower(): str(text) for heading, text in label.columns.items()}
+        columns = {heading.lower(): text for heading, text in label.columns.items()}
         weapons[label.name] = Listed(weapon, columns)
     return weapons

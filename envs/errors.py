@@ -4,7 +4,7 @@ import difflib
 from collections.abc import Iterable
 from typing import SupportsIndex, cast
 
-from .spelling import folded
+from .spelling import folded, unaccented
 
 MOST_OFFERED = 30
 
@@ -23,8 +23,8 @@ class RulesError(RuntimeError):
 
 def nearest(wrong: object, known: Iterable[str]) -> str | None:
     """The known name that this is most likely a slip for."""
-    names = {folded(name): name for name in known}
-    close = difflib.get_close_matches(folded(wrong), names, n=1, cutoff=0.7)
+    names = {unaccented(folded(name)): name for name in known}
+    close = difflib.get_close_matches(unaccented(folded(wrong)), names, n=1, cutoff=0.7)
     return names[close[0]] if close else None
 
 

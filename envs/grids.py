@@ -19,6 +19,7 @@ LARGEST_WORKBOOK = 20_000_000
 LARGEST_UNPACKED = 100_000_000
 MOST_CELLS = 1_000_000  # from A1 to the last one in use
 
+_MOST_LINES = 10_000
 _WORKBOOK_MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
@@ -67,11 +68,16 @@ def _divided(text: str, separator: str, path: Path) -> Grid:
     text = re.sub(f'" +(?=[{separator}\n]|$)', '"', text)
     # Strictly, or one stray quote would swallow the rows under it.
     reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=True)
-    rows, line, fault = {}, 1, ""
+    rows: dict[int, list[str]] = {}
+    line, fault = 1, ""
     try:
         for row in reader:
-            if any(cells := [tidied(cell) for cell in row]):
+            if any(row) and any(cells := [tidied(cell) for cell in row]):
                 rows[line] = cells
+            if len(rows) > _MOST_LINES:
+                raise InputError(
+                    f"{path}: has over {_MOST_LINES:,} rows. Check that it is the right file."
+                )
             line = reader.line_num + 1
     except csv.Error:
         fault = (
@@ -121,4 +127,4 @@ def _text(cell: object) -> str:
         return f"{cell:.15g}"
     if isinstance(cell, datetime.datetime) and cell.time() == datetime.time():
         cell = cell.date()
-    return tidied(str(cell))
+    return tidied(str(cell)) if cell != "" else ""

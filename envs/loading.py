@@ -55,9 +55,10 @@ def load_scenario(source: ScenarioSource, overrides: Overrides = ()) -> Scenario
 def spelt_out(document: Document, key: str) -> list[str]:
     """`fighters.armour` stands for the armour of every entry on both sides."""
     group, _, rest = key.partition(".")
-    if group != "fighters" or not rest:
+    if folded(group) != "fighters" or not rest:
         return [key]
-    return [f"{side}.{entry}.{rest}" for side in SIDES for entry in range(len(document[side]))]
+    sides = [side for side in SIDES if isinstance(document[side], list)]
+    return [f"{side}.{entry}.{rest}" for side in sides for entry in range(len(document[side]))]
 
 
 def _load(source: ScenarioSource, is_rearmed: bool = False) -> Scenario:
@@ -109,8 +110,8 @@ def _with_sheet(document: Document, folder: Path, placed: _Placer) -> Document:
         file, mark, tab = (sheet := os.fspath(sheet)).rpartition("#")
         if not mark or os.path.lexists(folder / sheet):
             file, tab = sheet, ""
-        if not os.path.lexists(folder / file):
-            raise InputError(f"weapons: there is no file {folder / file}. Check the path.")
+        if not (os.path.lexists(folder / file) and (folder / file).is_file()):
+            raise InputError(f"weapons: there is no file '{folder / file}'. Check the path.")
     return document | {"weapons": read_weapons(folder / file, tab or None, kind)}
 
 

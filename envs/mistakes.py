@@ -1,5 +1,7 @@
 """Turns pydantic's findings into messages that name the key and the fix."""
 
+from collections.abc import Iterable
+from itertools import islice
 from typing import Any, get_args, get_origin
 
 from pydantic import BaseModel, ValidationError
@@ -7,7 +9,7 @@ from pydantic_core import ErrorDetails
 
 from .errors import suggest
 from .settings import bare, keys_of
-from .spelling import shortened
+from .spelling import shortened, tidied
 
 MOST_SHOWN = 5
 
@@ -30,22 +32,23 @@ _WANTED = {
 
 def describe(error: ValidationError, model: type[BaseModel], within: Place = ()) -> str:
     """A line for each mistake, which begins with its key."""
-    return first_few(
-        [
-            f"{'.'.join(map(str, (*within, *mistake['loc'])))}: {advice(mistake, model)}"
-            for mistake in error.errors()
-        ]
+    lines = (
+        f"{'.'.join(tidied(str(part)) for part in (*within, *each['loc']))}: {advice(each, model)}"
+        for each in error.errors()
     )
+    return first_few(lines, error.error_count())
 
 
-def first_few(lines: list[str]) -> str:
-    rest = [f"... and {len(lines) - MOST_SHOWN} more."] if len(lines) > MOST_SHOWN else []
-    return "\n".join(lines[:MOST_SHOWN] + rest)
+def first_few(lines: Iterable[str], count: int) -> str:
+    rest = [f"... and {count - MOST_SHOWN:,} more."] if count > MOST_SHOWN else []
+    return "\n".join([*islice(lines, MOST_SHOWN), *rest])
 
 
 def advice(mistake: ErrorDetails, model: type[BaseModel]) -> str:
     kind, context, place = mistake["type"], mistake.get("ctx", {}), mistake["loc"]
     if kind == "extra_forbidden":
+        if place[-1] == "weapons" and "weapons" in keys_of(model):
+            return "is not a key of this table. Move it above the first [heading] of the file."
         return f"is not a known key. {suggest(place[-1], _keys_at(model, place[:-1]))}"
     if kind == "missing":
         return "is missing. Add it."

@@ -54,6 +54,10 @@ def folded(text: object) -> str:
     return plain
 
 
+def unaccented(text: str) -> str:
+    return re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", text))
+
+
 def in_american(key: str) -> str:
     for american, british in _BRITISH.items():
         key = key.replace(british, american)

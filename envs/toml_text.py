@@ -12,12 +12,13 @@ from .spelling import as_known
 # Finding a key's line reads the text many times over.
 _LONGEST_TO_SEARCH = 50_000
 _LONGEST_VALUE = 200  # in lines
+_LONGEST_LINE = 300
 
 
 def parse(text: str) -> dict[str, Any]:
     try:
         return tomllib.loads(text)
-    except (ValueError, RecursionError) as error:
+    except tomllib.TOMLDecodeError as error:
         if place := re.search(r"at line (\d+)", str(error)):
             number = int(place[1])
         else:
@@ -26,6 +27,10 @@ def parse(text: str) -> dict[str, Any]:
         reason = re.sub(r" \(at .*\)$", "", str(error))
         raise InputError(
             f"line {number}: is not valid TOML ({reason}), in `{line[:80]}`. {_fix(line, reason)}"
+        ) from None
+    except (ValueError, RecursionError):
+        raise InputError(
+            "has a number or a nest of brackets too long to read. Remove it."
         ) from None
 
 
@@ -40,6 +45,7 @@ def _fix(line: str, reason: str) -> str:
         return "Give each key once."
     if "\\" in line:
         return "Write / for each \\ in a path."
+    line = line[:_LONGEST_LINE]
     unquoted = re.sub(r'"[^"]*"|\'[^\']*\'', '""', line).partition("#")[0]
     if re.search(r"=\s*(True|False|TRUE|FALSE|yes|no)\b", unquoted):
         return "Write true or false, in small letters."
@@ -48,7 +54,9 @@ def _fix(line: str, reason: str) -> str:
     key = re.match(r"""([^="'\[{]+?)\s*=""", unquoted)
     if key and re.search(r"[^\w.-]", key[1]):
         return f'A key with spaces or signs needs quotes: "{key[1]}".'
-    for value in re.findall(r"=\s*([^\s=\"\[{,}][^=\",}]*?)\s*(?:[,}]|$)", unquoted):
+    for value in re.findall(
+        r"=\s*([^\s=\"\[{,}](?:[^=\",{}]|\{[^={}]*\})*?)\s*(?:[,}]|$)", unquoted
+    ):
         if not re.fullmatch(r"true|false|[+-]?[0-9.]+", value):
             return f'Dice and names need quotes: "{value}".'
     return "Check its brackets and quotes."

@@ -93,6 +93,9 @@ class _Table:
             if column not in (self._name, *self._keys.values())
             and (cell or any(cells[column] for cells in self._rows.values()))
         }
+        for number, cells in grid.rows.items():
+            if number < header and sum(map(bool, cells)) > max(len(self._keys), 2):
+                _log.warning("%s: is above the headings, so it is not read.", grid.place(number))
         for key in keys_of(kind):
             if key not in self._keys:
                 self._do_without(key)
@@ -129,7 +132,7 @@ class _Table:
             except InputError as error:
                 faults += str(error).split("\n")
         if faults:
-            raise InputError(first_few(faults))
+            raise InputError(first_few(faults, len(faults)))
         if not weapons:
             raise InputError(
                 f"{self._grid.place(self._header)}: has no weapons under it. Add a row for each."

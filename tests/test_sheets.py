@@ -177,18 +177,21 @@ def test_what_is_ambiguous_names_the_cell_and_the_fix(read, old, new, message):
 
 
 def test_nothing_is_dropped_in_silence(read, caplog):
-    found = read('name,injury,Damage type,\nMelee\nMaul,2d4,"blunt,\nheavy",=1+1\n')
+    found = read('Axe,d8,edged\nname,injury,Damage type,\nMelee\nMaul,2d4,"blunt,\nheavy",=1+1\n')
     columns = {"damage type": "blunt, heavy", "column d": "=1+1"}
     default = load_scenario("drolleries").to_dict()["heroes"][0]["weapon"]
     assert found == {"Maul": default | {"injury": "2d4", "columns": columns}}
     said = "\n".join(caplog.messages)
-    assert "line 2: 'Melee' stands alone" in said
+    assert "line 1: is above the headings" in said
+    assert "line 3: 'Melee' stands alone" in said
     assert re.findall("has no '(.*)' column", said) == ["speed", "defence", "ranged"]
 
 
 def test_a_sheet_past_the_limits_is_refused(read):
     with pytest.raises(InputError, match="heads 1,001 rows"):
         read("name,speed\n" + "".join(f"w{number},1\n" for number in range(1001)))
+    with pytest.raises(InputError, match="has over 10,000 rows"):
+        read("name,speed\n" + "w,1\n" * 200_000)
     with pytest.raises(InputError, match="is over 1 MB"):
         read(CLEAN + " " * 1_000_000)
     for far, message in (("Z40000", "reaches cell Z40000"), ("XFD1048576", "cannot be read")):
@@ -255,8 +258,8 @@ def test_a_name_is_looked_for_in_the_sheet_and_then_in_the_rulesets_list(fight):
     assert {name: each.columns["price"] for name, each in scenario.armoury.items()} == {
         row[0]: str(row[-1]) for row in ROWS[1:]
     }
-    with pytest.raises(InputError, match=r"'slng' is not in the scenario's .* mean 'Sling'"):
-        load_scenario(fight, ["foes.0.weapon=slng"])
+    with pytest.raises(InputError, match=r"'epee' is not in the scenario's .* mean '\u00c9p"):
+        load_scenario(fight, ["foes.0.weapon=epee"])
 
 
 def test_a_loaded_scenario_needs_its_sheet_no_more(fight):
