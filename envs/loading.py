@@ -9,13 +9,14 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from .armoury import own_weapons, required_weapon_class
+from .armoury import required_weapon_class
 from .errors import InputError, suggest
 from .files import read_text
+from .key_paths import set_key
 from .rulesets import bundled_scenarios, plugin_rulesets
 from .scenario import TOP_KEYS, Document, Scenario, from_document, ruleset_of, weapons_named
 from .settings import SIDES
-from .spelling import as_known, folded, respelt
+from .spelling import folded, respelt
 from .toml_text import line_of, parse
 
 ScenarioSource = str | os.PathLike[str] | Mapping[str, Any] | Scenario
@@ -48,7 +49,7 @@ def load_scenario(source: ScenarioSource, overrides: Overrides = ()) -> Scenario
         for key, value, _ in changes:
             if folded(key) != "weapons":
                 for each in spelt_out(document, key):
-                    _set(document, each, copy.deepcopy(value))
+                    set_key(document, each, copy.deepcopy(value))
         return from_document(document, name)
 
 
@@ -110,7 +111,7 @@ def _with_sheet(document: Document, folder: Path, placed: _Placer) -> Document:
         file, mark, tab = (sheet := os.fspath(sheet)).rpartition("#")
         if not mark or os.path.lexists(folder / sheet):
             file, tab = sheet, ""
-        if not (os.path.lexists(folder / file) and (folder / file).is_file()):
+        if not os.path.isfile(folder / file):  # noqa: PTH113 (pathlib raises on a long name)
             raise InputError(f"weapons: there is no file '{folder / file}'. Check the path.")
     return document | {"weapons": read_weapons(folder / file, tab or None, kind)}
 
@@ -142,60 +143,3 @@ def split_setting(text: str) -> tuple[str, object]:
     except (ValueError, RecursionError):
         return key, value  # a die or a word, which the shell has left without quotes
     return key, parsed["value"] if len(parsed) == 1 else value
-
-
-def _set(document: Document, key: str, value: object) -> None:
-    node: Any = document
-    parts = key.split(".")
-    if folded(parts[0]) == "weapons":
-        _list_weapon(document, parts)
-    path: list[str | int] = []
-    for depth, part in enumerate(parts):
-        place = ".".join(parts[:depth])
-        index: str | int = part
-        if isinstance(node, list):
-            index = _entry(node, part, key, place)
-        elif isinstance(node, dict):
-            index = as_known(part, node)
-        else:
-            raise InputError(f"{key}: {place} is one value, with no keys. Write {place}=VALUE.")
-        path.append(index)
-        if depth == len(parts) - 1:
-            node[index] = value
-            return
-        if isinstance(node, dict) and isinstance(node.setdefault(index, {}), str):
-            # A word may stand for a table, as a weapon's name does.
-            node[index] = _at(from_document(document, "").to_dict(), path)
-        node = node[index]
-
-
-def _entry(entries: list[Any], part: str, key: str, place: str) -> int:
-    """Which entry of a list this part of a key means, by its number or its name."""
-    if part.isascii() and part.isdigit() and int(part[:9]) < len(entries):
-        return int(part)
-    names = [str(each.get("name", "")) if isinstance(each, dict) else "" for each in entries]
-    found = [number for number, name in enumerate(names) if name and folded(name) == folded(part)]
-    if len(found) == 1:
-        return found[0]
-    fix = f"They are numbered from 0, and the last is {place}.{len(entries) - 1}."
-    if not entries:
-        fix = "It is empty."
-    elif any(names) and not (found or part.isdigit()):
-        fix += f" A name will do too. {suggest(part, filter(None, names))}"
-    raise InputError(f"{key}: '{part}' is not one entry of {place}. {fix}")
-
-
-def _list_weapon(document: Document, parts: Sequence[str]) -> None:
-    """Ready the `weapons` table for a change to one of the ruleset's own, or refuse a slip."""
-    own = {name: each.to_dict() for name, each in own_weapons(ruleset_of(document)).items()}
-    table = document["weapons"] = document.get("weapons") or own
-    if len(parts) > 2 and isinstance(table, dict) and as_known(parts[1], table) not in table:
-        raise InputError(
-            f"{'.'.join(parts)}: '{parts[1]}' is not among the weapons. {suggest(parts[1], table)}"
-        )
-
-
-def _at(node: Any, path: Sequence[str | int]) -> Any:
-    for part in path:
-        node = node[as_known(part, node) if isinstance(part, str) else part]
-    return node

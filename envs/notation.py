@@ -13,7 +13,7 @@ MOST_TO_KEEP_FROM = 20
 MOST_TOTALS = 1000
 LARGEST_NUMBER = 1000  # of a listed face, or of all the modifiers together
 LONGEST_TEXT = 500
-EXPLOSIONS = 9  # the most times that an exploding die is rolled again
+DEPTH = 9  # the most times that an exploding die is rolled again, unless it says fewer
 
 HOW = 'Write dice like "d6", "2d8+1", "4d6kh3", "d6!", "4dF" or "d{1,1,2,3}".'
 
@@ -22,7 +22,7 @@ _FACES = rf"[+-]?{_NUMBER}(?: ?[,;] ?[+-]?{_NUMBER})*"
 _TERM = re.compile(
     rf"""\ ?(?P<sign>[+-])\ ?(?:
         (?:(?P<count>{_NUMBER})\ ?)?[dw]\ ?(?P<shape>{_NUMBER}|%|f|[{{\[]\ ?(?-x:{_FACES})\ ?[}}\]])
-        (?P<explodes>\ ?!)?
+        (?P<explodes>\ ?!(?:\ ?depth\ ?(?P<depth>[1-9]))?)?
         (?:\ ?(?P<rule>kh|kl|k|dh|dl)\ ?(?P<many>{_NUMBER})?)?
         |(?P<number>{_NUMBER})
     )""",
@@ -37,14 +37,14 @@ class Pool:
     sign: int
     count: int
     faces: range | tuple[int, ...]
-    explodes: bool
+    depth: int  # how often each may explode
     kept: int
     keeps_lowest: bool
 
     @property
     def is_plain(self) -> bool:
         """Whether these are ordinary numbered dice, all of which count."""
-        return isinstance(self.faces, range) and not self.explodes and self.kept == self.count
+        return isinstance(self.faces, range) and not self.depth and self.kept == self.count
 
     @property
     def ends(self) -> tuple[int, int]:
@@ -55,7 +55,7 @@ class Pool:
     def spread(self) -> int:
         """No two of its totals are further apart than this."""
         low, high = self.ends
-        return self.kept * (high - low + abs(high) * EXPLOSIONS * self.explodes)
+        return self.kept * (high - low + abs(high) * self.depth)
 
     def __str__(self) -> str:
         if isinstance(self.faces, range):
@@ -64,12 +64,13 @@ class Pool:
             shape = "F" if self.faces == (-1, 0, 1) else f"{{{','.join(map(str, self.faces))}}}"
         count = self.count if self.count > 1 else ""
         keep = f"k{'hl'[self.keeps_lowest]}{self.kept}" if self.kept < self.count else ""
-        return f"{'+' if self.sign > 0 else '-'}{count}d{shape}{'!' * self.explodes}{keep}"
+        explode = {0: "", DEPTH: "!"}.get(self.depth, f"!depth{self.depth}")
+        return f"{'+' if self.sign > 0 else '-'}{count}d{shape}{explode}{keep}"
 
     def rolled(self) -> icepool.Die[int]:
         die = icepool.Die(self.faces)
-        if self.explodes:
-            die = die.explode(depth=EXPLOSIONS)
+        if self.depth:
+            die = die.explode(depth=self.depth)
         if self.kept == self.count:
             return self.sign * (self.count @ die)
         return self.sign * (die.lowest if self.keeps_lowest else die.highest)(self.count, self.kept)
@@ -174,12 +175,13 @@ def _pool(term: re.Match[str]) -> Pool:
         faces = tuple(sorted(listed))
     if not (count and faces):
         raise ValueError(f"needs at least one die with at least one side. {HOW}")
-    pool = Pool(int(term["sign"] + "1"), count, faces, bool(term["explodes"]), count, False)
-    if pool.explodes and faces[0] == faces[-1]:
+    depth = int(term["depth"] or DEPTH) if term["explodes"] else 0
+    pool = Pool(int(term["sign"] + "1"), count, faces, depth, count, keeps_lowest=False)
+    if depth and faces[0] == faces[-1]:
         raise ValueError("would explode for ever. Give it more sides, or remove the '!'.")
     if not term["rule"]:
         return pool
-    if pool.explodes:
+    if depth:
         raise ValueError("both explodes and keeps, which games read in two ways. Use only one.")
     many = int(term["many"] or 1)
     kept = many if term["rule"].startswith("k") else count - many

@@ -12,7 +12,7 @@ from .charts import Chart
 from .dice import Die
 from .errors import InputError, suggest
 from .mistakes import describe
-from .notation import EXPLOSIONS
+from .notation import DEPTH, terms_of
 from .rulesets import ENV_IDS, find_ruleset
 from .settings import MOST_FIGHTERS, SIDES, Settings, Sheet, Stakes
 from .spelling import as_known
@@ -88,12 +88,12 @@ class Scenario:
         return (*self.ruleset.assumptions(self), *[exits] * bool(stakes), *self._caveats())
 
     def _caveats(self) -> Iterator[str]:
-        dice = _dice_in((self.rules, *self.sheets))
-        if exploding := sorted({die.text for die in dice if "!" in die.text}):
-            yield (
-                f"Our stand-in: an exploding die ({', '.join(exploding)}) is rolled again at most "
-                f"{EXPLOSIONS} times, and its last roll stands."
-            )
+        for text in sorted({die.text for die in _dice_in((self.rules, *self.sheets))}):
+            if "!" in text and any(pool.depth == DEPTH for pool in terms_of(text).pools):
+                yield (
+                    f"Our stand-in: an exploding die ({text}) is rolled again at most {DEPTH} "
+                    'times. To stop sooner, which solves faster, write "!depth2".'
+                )
         for name in sorted({kind.weapon_name for kind in self.kinds} - {"", *self.armoury}):
             yield f"'{name}' is not among the scenario's weapons, so it is the ruleset's own."
 

@@ -61,6 +61,7 @@ def chances(die):
         ("d6+d4", "d6+d4", d(6) + d(4)),
         ("1d6!", "d6!", d(6).explode(depth=9)),
         ("2d4!+1", "2d4!+1", 2 @ d(4).explode(depth=9) + 1),
+        ("2d8! depth 2", "2d8!depth2", 2 @ d(8).explode(depth=2)),
         ("4dF", "4dF", 4 @ (d(3) - 2)),
         ([2, 1, 1, 5], "d{1,1,2,5}", icepool.Die([1, 1, 2, 5])),
         ("[1, 1, 2, 5]", "d{1,1,2,5}", icepool.Die([1, 1, 2, 5])),
@@ -109,6 +110,7 @@ def test_an_exploding_die_stops_where_the_scenario_says():
             for text in ["", "3", "d0", "0d6", "2 8", "d6 2", "1 0d6", "d6+", "d6*2", "1,5", "d{}"]
         ],
         (True, "Write dice like"),
+        ("d6!5", "Write dice like"),
         ("1d1!", "would explode for ever"),
         ("d{2,2}!", "would explode for ever"),
         ("4d6!kh3", "both explodes and keeps"),

@@ -162,7 +162,7 @@ def test_a_wrong_setting_names_the_place_and_the_fix(change, message):
         ("[rules]", "weapons = arms.csv", 'line 3.*need quotes: "arms.csv"'),
         ("parry_die", "pary_die", "line 4: rules.pary_die: .*Did you mean 'parry_die'"),
         ("[stakes]", 'weapons = "a.csv"', "line 6: rules.weapons: .*Move it above the first"),
-        ('"d8" }', "2d{1,2} }", 'line 11.*need quotes: "2d{1,2}"'),
+        ('"d8" }', "2d{1,2} }", r'line 11.*need quotes: "2d\{1,2}"'),
         ("count = 3", "count = " + "9" * 5000, "too long to read"),
         ("speed", "sped", "line 11: heroes.0.weapon.sped: .*Did you mean 'speed'"),
         ("count = 3", "Armor = -1", "line 15: foes.0.armour: must be 0 or more"),
