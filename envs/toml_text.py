@@ -26,7 +26,7 @@ def parse(text: str) -> dict[str, Any]:
         line = text.split("\n")[number - 1].strip()
         reason = re.sub(r" \(at .*\)$", "", str(error))
         raise InputError(
-            f"line {number}: is not valid TOML ({reason}), in `{line[:80]}`. {_fix(line, reason)}"
+            f"is not valid TOML at line {number} ({reason}), in `{line[:80]}`. {_fix(line, reason)}"
         ) from None
     except (ValueError, RecursionError):
         raise InputError(
