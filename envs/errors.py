@@ -35,6 +35,10 @@ def suggest(wrong: object, known: Iterable[str]) -> str:
         return "There is nothing to choose from here."
     if meant := nearest(wrong, names):
         return f"Did you mean '{meant}'?"
+    return choose_from(names)
+
+
+def choose_from(names: list[str]) -> str:
     more = f" and {len(names) - MOST_OFFERED} more" if len(names) > MOST_OFFERED else ""
     return f"Choose from: {', '.join(names[:MOST_OFFERED])}{more}."
 

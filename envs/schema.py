@@ -95,5 +95,5 @@ def _schema_of(name: str, home: str) -> dict[str, Any]:
             for key, value in table.get("properties", {}).items()
             if in_american(key) != key
         }:
-            table["patternProperties"] = american
+            table["patternProperties"] = table.get("patternProperties", {}) | american
     return schema

@@ -8,6 +8,7 @@ from typing import Any, get_args, get_origin
 
 from .armoury import weapon_class
 from .charts import Chart
+from .errors import choose_from
 from .key_notes import key_notes
 from .scenario import FORMAT, Scenario
 from .settings import MOST_FIGHTERS, SIDES, Settings, Stakes, Words, bare, keys_of
@@ -18,7 +19,7 @@ _WIDTH = 96
 def commented(scenario: Scenario) -> str:
     ruleset, document = scenario.ruleset, scenario.to_dict()
     lines = [
-        *_comment(ruleset.credit),
+        *_comment(ruleset.credit[:1].upper() + ruleset.credit[1:]),
         *_comment("Change what you like. A key that you remove goes back to its default."),
         f"format = {FORMAT}",
         f"ruleset = {_value(ruleset.name)}",
@@ -94,8 +95,8 @@ class _Writer:
         if table is self._scenario.ruleset.sheet and key == "weapon" and self._scenario.armoury:
             names = list(self._scenario.armoury)
             note += (
-                f" In place of these keys you may name one, as in weapon = {_value(names[0])}. "
-                f"There are {', '.join(names[:20])}{' and more' * (len(names) > 20)}."
+                f"\nTo name one, write weapon = {_value(names[0])} in place of these lines. "
+                f"{choose_from(names)}"
             )
         elif isinstance(words := row or kind, type) and issubclass(words, Words):
             note += f" One of: {', '.join(map(str, words))}."

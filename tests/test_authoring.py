@@ -58,7 +58,7 @@ def test_a_starter_has_every_key_and_is_the_same_fight(name):
 def test_a_starter_explains_its_keys_and_its_examples_work():
     text = new("drolleries").text
     assert "# How many such fighters there are.\ncount = 1" in text
-    assert "One of: first, chosen." in text
+    assert "One of: first, chosen." in text.replace("\n# ", " ")
     offered = tomllib.loads(text.replace("# retreat =", "retreat ="))
     assert load_scenario(offered).stakes.retreat == 0.5
 
