@@ -17,7 +17,9 @@ _WIDTH = 96
 
 
 def commented(scenario: Scenario) -> str:
-    ruleset, document = scenario.ruleset, scenario.to_dict()
+    ruleset = scenario.ruleset
+    # Where the weapons are written out, a fighter who named one must still follow it.
+    document = scenario.with_weapon_names() if scenario.listed else scenario.to_dict()
     lines = [
         *_comment(ruleset.credit[:1].upper() + ruleset.credit[1:]),
         *_comment("Change what you like. A key that you remove goes back to its default."),
@@ -95,7 +97,7 @@ class _Writer:
         if table is self._scenario.ruleset.sheet and key == "weapon" and self._scenario.armoury:
             names = list(self._scenario.armoury)
             note += (
-                f"\nTo name one, write weapon = {_value(names[0])} in place of these lines. "
+                f"\nTo name one, write weapon = {_value(names[0])} in place of its figures. "
                 f"{choose_from(names)}"
             )
         elif isinstance(words := row or kind, type) and issubclass(words, Words):

@@ -47,7 +47,7 @@ def parts(scenario):
     return dict(parts_of(scenario.rules, "rules")) | dict(parts_of(scenario.sheets[0], "heroes.0"))
 
 
-@pytest.mark.parametrize("name", [*bundled_scenarios(), ROOT / "examples" / "market-duel.toml"])
+@pytest.mark.parametrize("name", bundled_scenarios())
 def test_a_starter_has_every_key_and_is_the_same_fight(name):
     scenario, written = load_scenario(name), tomllib.loads(new(name).text)
     assert written == without_nulls(scenario.to_dict())
@@ -61,6 +61,15 @@ def test_a_starter_explains_its_keys_and_its_examples_work():
     assert "One of: first, chosen." in text.replace("\n# ", " ")
     offered = tomllib.loads(text.replace("# retreat =", "retreat ="))
     assert load_scenario(offered).stakes.retreat == 0.5
+
+
+def test_a_starter_holds_its_sheet_and_its_fighters_still_follow_it():
+    path = ROOT / "examples" / "market-duel.toml"
+    written = tomllib.loads(new(path).text)
+    EDITOR.validate(written)
+    assert load_scenario(written) == load_scenario(path)
+    written["weapons"]["Maul"]["speed"] = 7
+    assert load_scenario(written).sheets[1].weapon.speed == 7
 
 
 def test_a_name_stays_text_in_a_starter():
