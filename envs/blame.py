@@ -1,16 +1,16 @@
 """Reports a mistake in a plug-in at the plug-in's own line."""
 
+import difflib
 import inspect
 import linecache
 import re
 import traceback
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from types import FunctionType
 from typing import Any, NamedTuple
 
-from .errors import InputError, RulesError, suggest
+from .errors import InputError, RulesError
 
 plugin_files: set[str] = set()
 
@@ -30,6 +30,12 @@ class Place(NamedTuple):
         source = linecache.getline(self.file, self.line).strip()
         kind = PluginError if self.file in plugin_files else RulesError
         return kind(f"{self}: {problem}" + f"\n    {source}" * bool(source))
+
+
+def is_plugin(ruleset: Any) -> bool:
+    return any(
+        step.function.__code__.co_filename in plugin_files for step in ruleset.steps.values()
+    )
 
 
 def place_of_function(function: Any) -> Place:
@@ -73,23 +79,22 @@ def blamed(error: BaseException) -> RulesError | None:
     return None
 
 
-def not_defined(name: str, known: list[str]) -> str:
-    advice = suggest(name, (each for each in known if not each.startswith("_")))
-    return f"'{name}' is not defined. " + (
-        advice if advice.startswith("Did") else "Define it, or import it."
-    )
+def not_defined(name: str, known: Iterable[str]) -> str:
+    return f"'{name}' is not defined. {_nearest(name, known) or 'Define it, or import it.'}"
 
 
 def no_such_member(owner: type, name: str) -> str:
-    fields = [field for base in reversed(owner.__mro__) for field in inspect.get_annotations(base)]
-    ours = [base for base in owner.__mro__ if not base.__module__.startswith(("pydantic", "enum"))]
-    members = {key: value for base in ours for key, value in vars(base).items()}
-    methods = [key for key, value in members.items() if isinstance(value, FunctionType | property)]
-    names = [*getattr(owner, "__members__", ()), *fields, *methods]
-    known = {each.lower(): each for each in names if not each.startswith(("_", "model_"))}
-    known.pop("declarations", None)
-    advice = re.sub(r"\w+", lambda word: known.get(word[0], word[0]), suggest(name, known))
+    own = [*getattr(owner, "__members__", ()), *inspect.get_annotations(owner)]
+    inherited = [field for base in owner.__mro__ for field in inspect.get_annotations(base)]
+    listed = f"It has: {', '.join(own)}." if own else "Declare it in a class of your own."
+    advice = _nearest(name, [*own, *inherited, *dir(owner)]) or listed
     return f"{owner.__name__} has no '{name}'. {advice}"
+
+
+def _nearest(name: str, known: Iterable[str]) -> str | None:
+    names = {each.lower(): each for each in known if not each.startswith(("_", "model_"))}
+    near = difflib.get_close_matches(name.lower(), names, n=1)
+    return f"Did you mean '{names[near[0]]}'?" if near else None
 
 
 def _in_words(error: BaseException, known: list[str]) -> str:

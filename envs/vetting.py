@@ -1,5 +1,6 @@
 """Finds what it can wrong with a plug-in's ruleset before anything is compiled."""
 
+import builtins
 import dataclasses
 import dis
 import random
@@ -8,11 +9,12 @@ from typing import get_args
 
 import numpy as np
 
-from .blame import Place, PluginError, place_of_field, plugin_files
+from .blame import Place, PluginError, not_defined, place_of_field, plugin_files
 from .charts import Chart
+from .engine.compiler import jit_is_off
 from .engine.dispatch import dispatcher
 from .engine.ruleset import Ruleset
-from .engine.sources import Sources
+from .engine.sources import Sources, own_members
 from .engine.views import Annotation, class_of, is_words, layout
 from .settings import Settings, Sheet
 
@@ -42,8 +44,11 @@ def vet(ruleset: Ruleset, place: str) -> None:
             _vet_words(type(option))
     perform = dispatcher(ruleset)
     assert isinstance(perform, FunctionType)
-    for function in Sources(perform).helpers:
-        _vet_luck(function)
+    sources = Sources(perform)
+    members = (member for view in sources.views for member in own_members(view).values())
+    for function in (*sources.helpers, *(getattr(each, "fget", each) for each in members)):
+        if isinstance(function, FunctionType) and function.__code__.co_filename in plugin_files:
+            _vet_names(function)
 
 
 def _vet_keys(table: type[Settings]) -> None:
@@ -75,16 +80,21 @@ def _vet_words(kind: Annotation) -> None:
                 raise place_of_field(kind, name).error(f"write `{name} = auto()`.")
 
 
-def _vet_luck(function: FunctionType) -> None:
-    """numba would compile another source of luck, and the solver would take one draw for all."""
-    line = 0
-    for instruction in dis.get_instructions(function):
-        line = (instruction.positions and instruction.positions.lineno) or line
-        if instruction.opname in ("LOAD_GLOBAL", "LOAD_ATTR", "LOAD_METHOD"):
-            value = function.__globals__.get(instruction.argval)
-            owner = getattr(value, "__self__", value)
-            is_module = value is random or value is np.random
-            if is_module or instruction.argval == "random" or isinstance(owner, _GENERATORS):
-                raise Place(function.__code__.co_filename, line).error(
-                    "the solver cannot see this randomness. Use `dice` in a `@ruleset.roll` step."
-                )
+def _vet_names(function: FunctionType) -> None:
+    """numba gives no line for an unknown name, hangs on `print`, and accepts `random`."""
+    code, known = function.__code__, vars(builtins) | function.__globals__
+    for each in dis.get_instructions(function):
+        place = Place(code.co_filename, (each.positions and each.positions.lineno) or 1)
+        if each.opname == "LOAD_GLOBAL" and each.argval not in known:
+            raise place.error(not_defined(each.argval, [*code.co_varnames, *function.__globals__]))
+        value = known[each.argval] if each.opname == "LOAD_GLOBAL" else None
+        if value is print and not jit_is_off():
+            raise place.error(
+                "a compiled step cannot print. Use `fighter.tell(...)`, or set NUMBA_DISABLE_JIT=1."
+            )
+        names_random = each.opcode in dis.hasname and each.argval == "random"
+        is_generator = isinstance(getattr(value, "__self__", value), _GENERATORS)
+        if names_random or is_generator or value is random or value is np.random:
+            raise place.error(
+                "the solver cannot see this randomness. Use `dice` in a `@ruleset.roll` step."
+            )

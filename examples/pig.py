@@ -6,7 +6,7 @@ from tiltyard.rules import Die, Fight, Fighter, Ruleset, Settings, Words, betwee
 
 
 class Rules(Settings):
-    goal: int = whole(100, least=1, most=1000)
+    goal: int = whole(100, least=1, most=100_000)
     """The score that wins."""
     die: Die = "d6"
 

@@ -163,3 +163,13 @@ def test_every_chart_can_be_replaced():
                 assert (found.read(7), found.read(8), len(found.rows)) == (*ends, 2), key
                 replaced += 1
     assert replaced >= 18
+
+
+@pytest.mark.parametrize("name", ENV_IDS)
+def test_every_key_has_a_note(name):
+    tables = {
+        type(each) for each in parts(load_scenario(name)).values() if isinstance(each, Settings)
+    }
+    assert [
+        (t.__name__, key) for t in tables for key, note in key_notes(t).items() if not note
+    ] == []

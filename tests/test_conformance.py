@@ -10,7 +10,7 @@ import tiltyard
 from tiltyard.agents.exact.book import OptimalAgent
 from tiltyard.agents.exact.solver import Solver, Value
 from tiltyard.agents.scripted import ScriptedAgent
-from tiltyard.envs.rulesets import ENV_IDS
+from tiltyard.envs.rulesets import ENV_IDS, bundled_scenarios
 from tiltyard.envs.settings import SIDES
 from tiltyard.evaluation.conformance import checks
 
@@ -23,7 +23,7 @@ def outcomes(scenario, outcome, **arguments):
     return {each.name: each.detail for each in found.checks if each.outcome == outcome}
 
 
-@pytest.mark.parametrize("name", [each.name for each in tiltyard.list_scenarios().scenarios])
+@pytest.mark.parametrize("name", bundled_scenarios())
 def test_every_bundled_scenario_passes(name):
     is_large = name.endswith(("party", "locations"))
     passed = outcomes(name, "passed", **{"max_memory": SMALL} if is_large else {})

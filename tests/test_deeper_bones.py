@@ -60,7 +60,7 @@ def test_one_whole_side_declares_and_then_the_other_before_the_order(fight, way,
 def test_the_foes_declare_first_by_default(fight):
     replay = fight().roll()
     assert replay.fight.chooser.side == 1
-    assert list(replay.options) == ["attack", "reckless", "guard", "recover"]
+    assert list(replay.options) == ["attack", "guard", "recover", "reckless"]
 
 
 def test_blind_declarations_are_told_only_once_both_are_made(fight):
@@ -115,8 +115,8 @@ def test_what_hits_even_before_the_targets_turn(fight, way, hero, foe, needed):
         ("foes.0.armour_class=22", "attack", "attack", 20, False),  # or 20
         ("heroes.0.attack_bonus=5", "attack", "attack", 8, True),
         ("rules.attack_die=d30", "attack", "attack", 30, True),
-        ("rules.reckless_bonus=1", "reckless", "attack", 10, False),
-        ("rules.reckless_penalty=1", "attack", "reckless", 10, False),
+        ("rules.manoeuvres.reckless.to_hit=1", "reckless", "attack", 10, False),
+        ("rules.manoeuvres.reckless.defence=-1", "attack", "reckless", 10, False),
         ("rules.guard_bonus=1", "attack", "guard", 13, True),
         ("rules.order_die=d12", "attack", "attack", 12, True),
     ],

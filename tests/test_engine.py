@@ -19,27 +19,27 @@ from tiltyard.envs.rulesets import add_ruleset
 
 @pytest.mark.filterwarnings("ignore::pytest.PytestUnraisableExceptionWarning")
 def test_an_exception_in_a_compiled_step_is_not_swallowed():
-    with pytest.raises(RulesError, match="step 'throw': it raised"):
-        tiltyard.solve(toy("pig", die="d13"))
+    with pytest.raises(RulesError, match="step 'take_coins': it raised"):
+        tiltyard.solve(toy("pennies", raises=True))
 
 
 def test_an_exception_in_an_interpreted_step_is_raised_as_it_is():
-    replay = Replay(game(toy("pig", die="d13")), interpret=True).roll().choose("roll")
-    with pytest.raises(AssertionError, match="an unlucky die"):
-        replay.roll(13)
+    replay = Replay(game(toy("pennies", raises=True)), interpret=True)
+    with pytest.raises(AssertionError, match="a bad penny"):
+        replay.roll()
 
 
 def test_a_field_outside_its_range_stops_the_solver_and_the_sampler():
-    scenario = toy("pig", declared_most=5)
-    with pytest.raises(RulesError, match=r"score is \d+, outside 0 to 5"):
+    scenario = toy("pennies", overflows=True)
+    with pytest.raises(RulesError, match="_mood is 7, outside 0 to 1"):
         tiltyard.solve(scenario)
-    with pytest.raises(RulesError, match=r"score is \d+, outside 0 to 5"):
+    with pytest.raises(RulesError, match="_mood is 7, outside 0 to 1"):
         tiltyard.evaluate(scenario, heroes="random", foes="random", fights=100)
 
 
 def test_large_numbers_do_not_wrap():
-    replay = Replay(game(toy("pig", goal=100_000, declared_most=100_000, die="d1+999"))).roll()
-    for _ in range(70):
+    replay = Replay(game(toy("pig", goal=100_000, die="d1+999"))).roll().roll(1000)
+    for _ in range(69):
         replay.choose("roll").roll(1000)
     assert replay.choose("hold").fight.standing[0].score == 70_000
 
@@ -77,8 +77,8 @@ def test_a_script_must_fit_the_dice(totals, message):
 
 @pytest.mark.parametrize("interpret", [False, True])
 def test_narration_keeps_any_letter(interpret):
-    replay = Replay(game(toy("pig", goal=2)), interpret=interpret).roll().choose("roll").roll(2)
-    assert replay.lines[-1] == "  Hero reaches 2 \N{EM DASH} the goal."
+    replay = Replay(game(toy("stand-off")), interpret=interpret).roll().choose("shoot").roll(1, 1)
+    assert replay.lines[-2] == "  Hero fires \N{EM DASH} shot 1."
 
 
 def test_every_order_of_a_three_way_tie_comes_from_one_pair_of_draws():

@@ -21,7 +21,7 @@ SHIELD, ONE, HALF, TWO, TOP = 2, 7, 12, 16, 20  # an advantage roll in each mele
 BARE, ARCHER = 'heroes.0.armour="none"', "heroes.0.weapon=self bow"
 SPELLS = "heroes.0.magic_points=6"
 FAST_FOE = "foes.0.attack=300"  # so that the hero declares first
-ANY = ["attack", "feint", "parry", "dodge"]
+ANY = ["attack", "parry", "dodge", "feint"]
 SMALL = tuple(
     f"{side}.0.{key}" for side in ("heroes", "foes") for key in ("constitution=1", "size=10")
 )
@@ -126,7 +126,7 @@ def test_a_natural_1_is_not_raised_nor_a_natural_20_lowered(fight, skill, roll, 
 def test_the_melee_chart(fight, total, options, expected):
     """The hero parries as often as allowed, against two hits."""
     replay = fight(FAST_FOE, scenario=EXITS).roll(total - 1, 20)
-    assert list(replay.options) == [*options, "retreat", "surrender"]
+    assert set(replay.options) == {*options, "retreat", "surrender"}
     plan(replay, *["parry"] * len(expected), "attack", "attack")
     for _ in range(2):
         if replay.roll(90).waiting_for == "defence":
@@ -146,7 +146,7 @@ def test_the_melee_chart(fight, total, options, expected):
 )
 def test_the_missile_chart(fight, total, options, expected):
     replay = fight(FAST_FOE, ARCHER, scenario=EXITS).roll(total - 3, 20)
-    assert list(replay.options) == [*options, "retreat", "surrender"]
+    assert set(replay.options) == {*options, "retreat", "surrender"}
     plan(replay, options[0], "attack", "parry").roll(90)
     while replay.waiting_for != "advantage":
         replay.roll(3 if replay.waiting_for == "damage" else 100)
@@ -308,9 +308,9 @@ def test_the_solver_leaves_the_rest_of_a_plan_free_under_always():
 
 
 def test_a_feint_that_changes_nothing_stands_in_for_an_attack():
-    assert value("rules.feint={attack=0,defence=0}", ban=["heroes:attack"]) == pytest.approx(
-        0, abs=1e-8
-    )
+    assert value(
+        "rules.manoeuvres=[{name='feint',to_hit=0,foe_defence=0}]", ban=["heroes:attack"]
+    ) == pytest.approx(0, abs=1e-8)
     assert value(ban=["heroes:attack"]) < -0.01
 
 
@@ -365,7 +365,6 @@ def test_a_stand_in_is_listed_where_it_applies(change, stand_in):
         ("foes.0.shield=true", "foes.0.shield: must be a whole number"),
         ("foes.0.weapon=axe", "foes.0.weapon: 'axe' is not a jorunequest weapon"),
         ("foes.0.weapon.damage=d", "foes.0.weapon.damage: 'd' is not a die"),
-        ("foes.0.weapon.damage=60d6", "foes.0.weapon.damage: on a special"),
         (
             "foes.0.armour=chains",
             "foes.0.armour: 'chains' is not known here. Did you mean 'chain'?",

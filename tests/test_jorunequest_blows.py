@@ -243,7 +243,7 @@ def test_a_spell_passes_defences_and_armour_at_any_level(fight, face):
 
 def test_resolution_numbers_come_from_the_scenario(fight):
     replay = fight(
-        "rules.feint={attack=10,defence=35}",
+        "rules.manoeuvres=[{name='feint',to_hit=-10,foe_defence=-35}]",
         "rules.special_divisor=2",
         "rules.always_succeeds_to=30",
         "rules.armour_points.cuirbouilli=1",

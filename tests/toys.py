@@ -3,79 +3,15 @@
 from dataclasses import dataclass
 from enum import auto
 
+from support import ROOT
+
+from tiltyard import load_plugin
 from tiltyard.envs.dice import Die
 from tiltyard.envs.engine.ruleset import Ruleset
 from tiltyard.envs.engine.state import Fate, Fight, Fighter, Figures, between, secret
 from tiltyard.envs.engine.table import SAMPLE
 from tiltyard.envs.rulesets import add_ruleset
 from tiltyard.envs.settings import Settings, Words
-
-# Pig, the dice game
-
-
-class PigRules(Settings):
-    goal: int = 20
-    die: Die = "d6"
-    declared_most: int = 10_000  # lowered by a test, to push a field out of its range
-
-
-class Player(Fighter):
-    score: int = between(0, lambda s: min(s.rules.goal, s.rules.declared_most))
-
-
-class Pig(Fight[Player]):
-    rules: PigRules
-    pot: int = between(0, lambda s: s.rules.goal)
-
-
-class Move(Words):
-    ROLL = auto()
-    HOLD = auto()
-
-
-pig = Ruleset("pig", Pig)
-
-
-@pig.step()
-def sit_down(fight, rules):
-    fight.begin_turn(fight.standing[1])
-    return pass_the_die
-
-
-@pig.step(opens_round=True)
-def pass_the_die(fight, rules):
-    fight.pot = 0
-    fight.begin_turn(fight.standing[1 - fight.actor.number])
-    return roll_or_hold
-
-
-@pig.step()
-def roll_or_hold(fight, rules):
-    fight.offer(Move.ROLL, Move.HOLD)
-    return fight.ask(fight.actor, move)
-
-
-@pig.decision("move")
-def move(fight, rules, choice: Move):
-    if choice == Move.ROLL:
-        return throw
-    fight.actor.score += fight.pot
-    return pass_the_die
-
-
-@pig.roll("die", "output")
-def throw(fight, rules, dice):
-    face = dice.roll(rules.die, fight.actor)
-    assert face != 13, "an unlucky die"
-    if face == 1:
-        return pass_the_die
-    if fight.actor.score + fight.pot + face >= rules.goal:
-        fight.actor.tell("reaches {number} \N{EM DASH} the goal", rules.goal)
-        fight.remove(fight.standing[1 - fight.actor.number], Fate.OUT)
-    else:
-        fight.pot += face
-    return roll_or_hold
-
 
 # A stand-off: in turn, each may wait or shoot once. A miss loses.
 
@@ -121,6 +57,7 @@ def shoot(fight, rules, dice):
     shooter = fight.actor
     fight.end_turn()
     if dice.roll(rules.trigger, shooter) == 1:
+        shooter.tell("fires \N{EM DASH} shot {number}", 1)
         hit = dice.roll(rules.die, shooter) <= (rules.foe_hits if shooter.side else rules.hero_hits)
         fight.remove(fight.standing[1 - shooter.number] if hit else shooter, Fate.OUT)
     return stare
@@ -145,6 +82,8 @@ class PenniesRules(Settings):
     loses_a_face: bool = False
     hides_a_field: bool = False
     claims_fairness: bool = False
+    raises: bool = False
+    overflows: bool = False
 
 
 class Coin(Words):
@@ -180,7 +119,8 @@ pennies = Ruleset(
 @pennies.roll("mood", "input", opens_round=True)
 def take_coins(fight, rules, dice):
     hero = fight.standing[0]
-    fight._mood = dice.draw(2 * rules.hides_a_field, hero)
+    fight._mood = dice.draw(2 * rules.hides_a_field, hero) + 7 * rules.overflows
+    assert not rules.raises, "a bad penny"
     if rules.loses_a_face:
         dice.roll(hero.figures.short_die, hero)
     fight.choose_in_secret()
@@ -222,9 +162,9 @@ def copy_the_hero(fight, rules):
 pennies.script("sensible", {show: copy_the_hero})
 
 add_ruleset(pennies)
-add_ruleset(pig)
 add_ruleset(stand_off)
+load_plugin(ROOT / "examples" / "pig.py")
 
 
 def toy(name, **rules):
-    return {"ruleset": name, "rules": rules}
+    return {"ruleset": name, "rules": {"goal": 20} | rules if name == "pig" else rules}

@@ -1,5 +1,7 @@
 """Hypothesis strategies for varied scenarios of every ruleset, kept small enough to solve."""
 
+import operator
+
 from hypothesis import strategies as st
 
 flag = st.booleans()
@@ -13,6 +15,13 @@ def table(**keys):
     return st.fixed_dictionaries(keys)
 
 
+def house_rules(**modifiers):
+    """None, or else one row with these keys."""
+    row = table(name=st.just("trick"), uses=one_of(1, "unlimited"), **modifiers)
+    return st.just({}) | table(manoeuvres=st.lists(row, min_size=1, max_size=1))
+
+
+_SHIFT = one_of(-2, 0, 3)
 _WORN = one_of("none", "leather", "mail", "plate")
 
 # By ruleset: its rules, and a fighter
@@ -97,12 +106,37 @@ KEYS = {
             weapon=table(damage=one_of("d4", "d8", "2d4", "d6+d3")),
         ),
     ),
+    "classic-d20": (
+        table(
+            initiative=one_of("once", "each-round", "heroes-first", "foes-first"),
+            attack_die=one_of("d20", "3d6"),
+            criticals=flag,
+        ),
+        table(
+            hit_points=st.integers(1, 9),
+            armour_class=st.integers(5, 18),
+            attack_bonus=st.integers(0, 8),
+            initiative_bonus=st.integers(-2, 4),
+            weapon=table(damage=one_of("d4-2", "d8", "2d6+1"), crit_from=one_of(12, 20)),
+        ),
+    ),
+}
+
+HOUSE_RULES = {
+    "drolleries": house_rules(damage=one_of(0, 1), defence=one_of(-1, 0), advantage=one_of(0, 1)),
+    "jorune": house_rules(to_hit=_SHIFT, damage=_SHIFT, defence=_SHIFT, advantage=_SHIFT),
+    "jorunequest": house_rules(damage=_SHIFT, defence=one_of(0, 20), melee_only=flag),
+    "skill-2d10": house_rules(to_hit=_SHIFT, damage=_SHIFT, defence=_SHIFT),
+    "jrpg-basic": house_rules(to_hit=_SHIFT, damage=_SHIFT, defence=_SHIFT, melee_only=flag),
+    "deeper-bones": house_rules(defence=_SHIFT, advantage=_SHIFT, attacks=flag),
+    "classic-d20": house_rules(to_hit=_SHIFT, damage=_SHIFT, heal=one_of("0", "1")),
 }
 
 
 def scenarios(ruleset, least=1, most=1):
     """With so many entries a side, each of as many fighters."""
     rules, fighter = KEYS[ruleset]
+    rules = st.builds(operator.or_, rules, HOUSE_RULES[ruleset])
     entry = st.builds(lambda keys, n: keys | {"count": n}, fighter, st.integers(1, most))
     side = st.lists(entry, min_size=least, max_size=most)
     stake = st.floats(0.1, 1)

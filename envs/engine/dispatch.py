@@ -1,13 +1,15 @@
 """Joins a ruleset's steps into the one routine through which the engine calls them."""
 
+import linecache
 from functools import cache
 from typing import cast
 
-from .flow import MOST_STEPS
+from .flow import MOST_STEPS, copy_fight
 from .memory import Routine
 from .rolling import Dice
-from .ruleset import Ruleset, StepDefinition
-from .table import OVER
+from .ruleset import Decision, Habit, Ruleset, StepDefinition
+from .state import Header
+from .table import OVER, Table
 
 # Source text, because numba cannot call through a table of functions.
 _SOURCE = """
@@ -38,28 +40,68 @@ def dispatcher(ruleset: Ruleset) -> Routine:
     stops = habits = bookkeeping = ""
     for step, definition in ruleset.steps.items():
         names[f"step_{step}"] = definition.function
-        names[f"options_{step}"] = definition.decision.options if definition.decision else ()
-        run = f"code = step_{step}(fight, rules, {_last_argument(step, definition)})"
+        if decision := definition.decision:
+            names[f"options_{step}"] = (*decision.options, *decision.varied)
+        # With `| 0`, a step that returns no step fails on its own line of this source.
+        run = f"code = step_{step}(fight, rules, {_last_arguments(step, definition)}) | 0"
         if definition.roll or definition.decision or definition.opens_round:
             stops += _branch(1, step, f"table.last_step = {step}", run)
         else:
             bookkeeping += _branch(2, step, f"table.last_step = {step}", run)
     for (script, step), code in ruleset.habit_codes.items():
-        names[f"habit_{code}"] = ruleset.scripts[script][step]
-        number = "index" if ruleset.decisions[step].is_target else "value"
-        habits += _branch(1, code, f"return table.finish(habit_{code}(fight, rules).{number})")
+        habit = names[f"habit_{code}"] = ruleset.scripts[script][step]
+        pick = _choice_made(f"habit_{code}(fight, rules)", habit, ruleset.decisions[step])
+        habits += _branch(1, code, f"return table.finish({pick})")
     modules = " ".join(sorted({step.function.__module__ for step in ruleset.steps.values()}))
     source = _SOURCE.format(modules=modules, stops=stops, habits=habits, bookkeeping=bookkeeping)
-    exec(compile(source, f"<steps of {ruleset.name}>", "exec"), names)
+    file = f"<steps of {ruleset.name}>"
+    linecache.cache[file] = len(source), None, source.splitlines(keepends=True), file
+    exec(compile(source, file, "exec"), names)
     return cast(Routine, names["perform"])
 
 
-def _last_argument(step: int, definition: StepDefinition) -> str:
-    if definition.decision is None:
+def _last_arguments(step: int, definition: StepDefinition) -> str:
+    decision = definition.decision
+    if decision is None:
         return "Dice(address, root)" if definition.roll else ""
-    return "fight._enemy(choice)" if definition.decision.is_target else f"options_{step}[choice]"
+    if decision.varied:
+        words = len(decision.options)
+        return f"options_{step}[min(choice, {words})], max(0, choice - {words - 1})"
+    return "fight._enemy(choice)" if decision.is_target else f"options_{step}[choice]"
+
+
+def _choice_made(call: str, habit: Habit, decision: Decision) -> str:
+    if decision.varied and habit.__annotations__.get("return") is int:
+        plain, last = decision.varied[0].value, len(decision.options) - 1
+        return f"(lambda row: {last} + row if row else {plain})({call})"
+    return f"{call}.{'index' if decision.is_target else 'value'}"
 
 
 def _branch(depth: int, code: int, *body: str) -> str:
     start = "\n" + "    " * depth
     return f"{start}elif code == {code}:" + "".join(f"{start}    {line}" for line in body)
+
+
+class Desk(Table):
+    """A table that also keeps the last call of a plug-in's steps, so that it can be run again."""
+
+    before: int  # the address of a copy of the fight
+    code: int
+    choice: int
+
+
+@cache
+def recorder(ruleset: Ruleset) -> Routine:
+    """The dispatcher, keeping its calls on the desk."""
+    perform = dispatcher(ruleset)
+
+    def record(root: int, address: int, code: int, choice: int) -> int:
+        desk = Desk(root, root)
+        desk.code, desk.choice = code, choice
+        copy_fight(address, Header(desk.before, root))
+        try:
+            return perform(root, address, code, choice)
+        except Exception:  # C would print it. `Table.invoke` sees that the call did not finish
+            return OVER
+
+    return record

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..errors import RulesError
+from ..errors import InputError, RulesError
 from ..scenario import Scenario
 from .memory import Ints
 from .observation import plan_sight
@@ -48,13 +48,13 @@ class Game:
         }
         self.options: list[Option] = []
         for decision in self.ruleset.decisions.values():
-            for word in decision.options:
-                fate = decision.exits.get(word)
+            exits = {str(word): fate for word, fate in decision.exits.items()}
+            for name in decision.names(scenario.rules):
+                fate = exits.get(name)
                 stake = None if fate is None else self.stakes[fate]
                 action = len(self.options) + 1
-                self.options.append(
-                    Option(action, decision.name, str(word), fate is not None, stake)
-                )
+                self.options.append(Option(action, decision.name, name, fate is not None, stake))
+        self._refuse_namesakes()
         self.exits = sum(option.bit for option in self.options if option.is_exit)
 
         most = max(scenario.headcounts)
@@ -79,13 +79,28 @@ class Game:
         return Game, (self.scenario,)
 
     def contested(self, offers: Ints) -> list[Option]:
-        """The options that have a rival other than an exit, in any of these sets of actions."""
+        """The options that have a rival other than an exit, in any of these sets of actions.
+
+        A decision's exits come last, though its manoeuvres have higher numbers.
+        """
         distinct = [int(offer) for offer in np.unique(offers)]
+        decisions = [option.decision for option in self.options]
+        ordered = sorted(self.options, key=lambda o: (decisions.index(o.decision), o.is_exit))
         return [
             option
-            for option in self.options
+            for option in ordered
             if any(offer & option.bit and offer & ~option.bit & ~self.exits for offer in distinct)
         ]
+
+    def _refuse_namesakes(self) -> None:
+        names = [option.name for option in self.options]
+        for decision in self.ruleset.decisions.values():
+            for name in decision.names(self.scenario.rules)[len(decision.options) :]:
+                if names.count(name) > 1:
+                    raise InputError(
+                        f"{self.scenario.name}: rules.manoeuvres: {self.ruleset.name} already has "
+                        f"an option called '{name}'. Give the manoeuvre another name."
+                    )
 
     def _plan(self, step: Step) -> StepPlan:
         definition = self.ruleset.steps[step]

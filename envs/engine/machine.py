@@ -5,10 +5,12 @@ from typing import Concatenate, ParamSpec, TypeVar
 
 import numpy as np
 
+from ..blame import is_plugin
+from ..diagnosis import explain_compiling, explain_running
 from ..errors import RulesError
 from .agent import Agent
 from .compiler import jit_is_off, pointer_to
-from .dispatch import dispatcher
+from .dispatch import Desk, dispatcher, recorder
 from .game import Game
 from .memory import Callback, Ints, Routine, words
 from .state import Fate, Header, Step
@@ -34,7 +36,7 @@ class Machine:
         self._mix = np.zeros(len(game.action_names))
 
         scenario, ruleset = game.scenario, game.ruleset
-        self._block = Block(Table)
+        self._block = Block(Desk)
         fields = layout(Table)
         stakes = tuple(game.stakes[fate] or 0.0 for fate in Fate)
         constants = {"steps": game.steps, "stakes": stakes, "sight": game.sight}
@@ -49,7 +51,7 @@ class Machine:
         for name, offset in offsets.items():
             words(self.root)[fields[name].slot] = offset
 
-        self.table = table = Table(self.root, self.root)
+        self.table = table = Desk(self.root, self.root)
         table.actions, table.exits = len(game.action_names), game.exits
         table.first_target = game.first_target
         table.heroes, table.headcount = 2 ** scenario.headcounts[0] - 1, len(sheets)
@@ -58,8 +60,9 @@ class Machine:
         table.lows, table.highs = self._lows.ctypes.data, self._highs.ctypes.data
         table.digits, table.sizes = (row.ctypes.data for row in self._odometer)
         table.mix, table.last_step = self._mix.ctypes.data, 1
-        routine = dispatcher(ruleset)
-        table.rules = self.callback(routine) if interpret else self._pointer(routine)
+        self._before = np.zeros(table.width, np.int64)
+        table.before = self._before.ctypes.data
+        table.rules = self._rules(interpret or jit_is_off())
         self.blank = self._blank_fight(rules, sheets)
 
     def header(self, row: Ints) -> Header:
@@ -72,6 +75,17 @@ class Machine:
             self.table.heroes_agent, self.table.heroes_data = self._pointer(routine), data.address
         else:
             self.table.foes_agent, self.table.foes_data = self._pointer(routine), data.address
+
+    def _rules(self, interpret: bool) -> int:
+        ruleset = self.game.ruleset
+        if interpret:
+            return self.callback(dispatcher(ruleset))
+        if not is_plugin(ruleset):
+            return pointer_to(dispatcher(ruleset))
+        try:
+            return pointer_to(recorder(ruleset))
+        except Exception as error:  # numba raises many kinds
+            raise explain_compiling(ruleset, error) from None
 
     def _pointer(self, routine: Routine) -> int:
         return self.callback(routine) if jit_is_off() else pointer_to(routine)
@@ -109,10 +123,13 @@ class Machine:
         if table.bad_slot:
             slot = self.game.slots[table.bad_slot]
             problem = f"{slot.name} is {table.bad_value}, outside {slot.low} to {slot.high}"
-            table.bad_slot = 0
         ruleset = self.game.ruleset
         step = ruleset.steps[Step(table.last_step)].function.__name__
-        return RulesError(f"The {ruleset.name} rules failed by step '{step}': {problem}.")
+        explained = RulesError(f"The {ruleset.name} rules failed by step '{step}': {problem}.")
+        if table.code:  # only a plug-in's calls are kept
+            explained = explain_running(self.game, table, problem)
+        table.bad_slot = 0
+        return explained
 
     def _blank_fight(self, rules: int, sheets: list[tuple[int, int]]) -> Ints:
         """A fight waiting at its first step. It holds no addresses, so it can be pickled."""

@@ -1,5 +1,6 @@
 """Tells a fight in words, from its dice and choices as they happen."""
 
+from ..errors import RulesError
 from ..settings import SIDES
 from .flow import is_choice, result
 from .machine import Machine
@@ -47,10 +48,16 @@ class Narrator:
         if event == DRAW:
             return f"draws lot {number + 1} of {text}"
         if event == CHOICE and step.decision:
-            choice = number - self._game.steps[fight._step].first_action
             if step.decision.is_target:
+                choice = number - self._game.first_target
                 return f"targets {self._names[fight._enemy(choice).number]}"
             how = "chooses" if is_choice(fight._offered) else "has no choice but"
-            return f"{how} '{step.decision.options[choice]}'"
+            return f"{how} '{self._game.options[number - 1].name}'"
         target = self._names[fight._target - 1] if fight._target else "nobody"
-        return read_handle(text).format(number=number, target=target, fight=fight)
+        remark = read_handle(text)
+        try:
+            return remark.format(number=number, target=target, fight=fight)
+        except (LookupError, AttributeError, ValueError):
+            raise RulesError(
+                f"it tells {remark!r}, and may use only {{number}}, {{target}} and {{fight.X}}"
+            ) from None

@@ -48,6 +48,13 @@ class Dice(Header):
     def at_least(self, die: Die, fighter: Fighter, number: int) -> bool:
         return not self.at_most(die, fighter, number - 1)
 
+    def roll_off(self, die: Die, fighter: Fighter) -> int:
+        """A roll that everyone makes alike, with no modifier, only to be put in line by it.
+
+        No order is likelier than another, so the solver leaves it to the draws that break ties.
+        """
+        return 0 if self._table.mode == ENUMERATE else self.roll(die, fighter)
+
     def draw(self, lots: int, fighter: Fighter) -> int:
         """A fair draw, from 0 to `lots` - 1."""
         table = self._table

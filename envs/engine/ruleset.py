@@ -3,18 +3,19 @@
 import inspect
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import Any, Literal, cast, get_type_hints
+from typing import Any, Literal, cast, get_args, get_type_hints
 
 from pydantic import Field
 
 from ..errors import RulesError
+from ..rulesets import NAME
 from ..settings import Settings, Sheet, Words
 from ..study import Study
 from .state import Fate, Fight, Fighter, Figures, Step
 from .views import layout, member_class
 
 StepFunction = Callable[..., Step]
-Habit = Callable[..., Words | Fighter]
+Habit = Callable[..., Words | Fighter | int]
 
 
 def whole(default: int, *, least: int, most: int) -> int:
@@ -34,6 +35,12 @@ class Decision:
     name: str
     options: tuple[Words, ...]  # none when the choice is of an enemy
     exits: Mapping[Words, Fate]
+    varied: tuple[Words, ...] = ()  # the option, if any, that the scenario's manoeuvres vary
+
+    def names(self, rules: Any) -> list[str]:
+        """Of its options under these rules."""
+        manoeuvres = rules.moves[1:] if self.varied else ()
+        return [*map(str, self.options), *(move.name for move in manoeuvres)]
 
     @property
     def is_target(self) -> bool:
@@ -63,9 +70,21 @@ class Ruleset:
     # Takes the rules, and gives those under which the sides have traded places: the same ones
     # where they treat both alike, and None where no setting does that.
     turned_round: Callable[[Any], Settings | None] = lambda _: None
+    # Takes the rules, and says whether fighters of one kind could trade places unnoticed: no field
+    # names a fighter, nobody picks in secret, and nothing turns on who is listed first. The solver
+    # then keeps one state for all such arrangements.
+    treats_twins_alike: Callable[[Any], bool] = lambda _: False
     study: Study = field(default_factory=Study)
     steps: dict[Step, StepDefinition] = field(default_factory=dict, init=False)
     scripts: dict[str, Mapping[Step, Habit]] = field(default_factory=dict, init=False)
+
+    def __post_init__(self) -> None:
+        if not (isinstance(self.name, str) and NAME.fullmatch(self.name)):
+            raise RulesError('a ruleset\'s name is small letters, digits and hyphens: "my-game"')
+        bases = getattr(self.fight, "__orig_bases__", [None])
+        fighter = (get_args(bases[0]) or [None])[0]
+        if not (isinstance(fighter, type) and issubclass(fighter, Fighter)):
+            raise RulesError("a ruleset needs a class such as `class MyFight(Fight[MyFighter])`")
 
     @property
     def fighter(self) -> type[Fighter]:
@@ -91,24 +110,38 @@ class Ruleset:
         self, name: str, randomness: Literal["input", "output"], *, opens_round: bool = False
     ) -> Callable[[StepFunction], Step]:
         """One named roll, of any number of dice: `def step(fight, rules, dice)`."""
+        if randomness not in ("input", "output"):
+            raise RulesError('a roll is "input" if it informs a choice, and otherwise "output"')
         roll = Roll(name, randomness)
         return lambda function: self._add(StepDefinition(function, roll, None, opens_round))
 
     def decision(
-        self, name: str, *, exits: Mapping[Words, Fate] | None = None
+        self, name: str, *, exits: Mapping[Words, Fate] | None = None, _varied: Words | None = None
     ) -> Callable[[StepFunction], Step]:
         """One choice, carried out: `def step(fight, rules, choice)`.
 
         The annotation of `choice` gives the options: a `Words` class, or the fighter class
         to choose an enemy. `exits` marks the options that leave the fight, and at which stake.
+
+        With `_varied`, each of `rules.moves` after the first is an option too. The step gets that
+        word for it, and its row as a further argument, which is 0 for any fixed option.
         """
+        if not (isinstance(name, str) and NAME.fullmatch(name)):
+            raise RulesError('name a decision in small letters and hyphens: `decision("move")`')
+        varied = () if _varied is None else (_varied,)
 
         def add(function: StepFunction) -> Step:
             if any(name == other.name for other in self.decisions.values()):
                 raise RulesError(f"{self.name} has two decisions called '{name}'")
-            choice = get_type_hints(function)[list(inspect.signature(function).parameters)[-1]]
+            third = [*inspect.signature(function).parameters, "", "", ""][2]
+            choice = get_type_hints(function).get(third)
+            if not (isinstance(choice, type) and issubclass(choice, Words | Fighter)):
+                raise RulesError(
+                    "a decision takes `(fight, rules, choice: X)`, where X is the Words class of "
+                    "its options, or the fighter class"
+                )
             options = () if issubclass(choice, Fighter) else tuple(choice)
-            decision = Decision(name, options, exits or {})
+            decision = Decision(name, options, exits or {}, varied)
             return self._add(StepDefinition(function, decision=decision))
 
         return add
@@ -117,7 +150,12 @@ class Ruleset:
         """A scripted agent: for each decision, `def habit(fight, rules)` gives its pick.
 
         Where it has no habit, or its pick is not legal, it takes the first option that is no exit.
+        A habit that is annotated to return an int gives the row of a manoeuvre, or 0 for none.
         """
+        if name in ("optimal", "random"):
+            raise RulesError(f"'{name}' is a built-in agent. Call the script something else")
+        if not all(step in self.decisions and callable(habits[step]) for step in habits):
+            raise RulesError("a script is `{decision: habit}`, with a decision's step as each key")
         self.scripts[name] = habits
 
     @property
@@ -127,6 +165,11 @@ class Ruleset:
         return {habit: code for code, habit in enumerate(habits, len(self.steps) + 1)}
 
     def _add(self, definition: StepDefinition) -> Step:
+        wanted = ["fight", "rules", *["dice"] * bool(definition.roll)]
+        if definition.decision:
+            wanted += ["choice", *["row"] * len(definition.decision.varied)]
+        if len(inspect.signature(definition.function).parameters) != len(wanted):
+            raise RulesError(f"this step must take `({', '.join(wanted)})`")
         step = Step(len(self.steps) + 1)
         self.steps[step] = definition
         return step

@@ -1,11 +1,11 @@
 """The words of a fight's record under one scenario: their names and their ranges."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 
-from ..errors import RulesError
+from ..blame import place_of_field
 from ..scenario import Scenario
-from ..settings import Words
 from .state import Between, Fighter, Header, Limit, Secret
 from .views import View, is_words, layout
 
@@ -19,7 +19,7 @@ class Slot:
     name: str
     low: int
     high: int
-    words: type[Words] | None = None
+    words: Callable[[int], object] | None = None  # names a value
     is_secret: bool = False
     is_flag: bool = False
 
@@ -31,9 +31,8 @@ class Slot:
 
 def fight_slots(scenario: Scenario) -> list[Slot]:
     ruleset, headcount = scenario.ruleset, len(scenario.sheets)
-    options = max(
-        [*scenario.headcounts, *(len(each.options) for each in ruleset.decisions.values())]
-    )
+    names = (each.names(scenario.rules) for each in ruleset.decisions.values())
+    options = max([*scenario.headcounts, *map(len, names)])
     own = {
         "_step": len(ruleset.steps),
         "_standing": 2**headcount - 1,
@@ -70,10 +69,11 @@ def _declared(view: type[View], first: int, scenario: Scenario) -> Iterator[Slot
         elif field.kind is int and isinstance(declared, Between):
             low, high = min(0, settle(declared.low)), max(0, settle(declared.high))
             if high - low > _LARGEST:
-                raise RulesError(f"{view.__name__}.{name} has too wide a range")
-            yield Slot(name, low, high)
+                raise place_of_field(view, name).error(f"{view.__name__}.{name} is too wide.")
+            names = declared.names and partial(declared.names, scenario)
+            yield Slot(name, low, high, names, declared.is_secret)
         else:
-            raise RulesError(
+            raise place_of_field(view, name).error(
                 f"{view.__name__}.{name} must be a bool or a Words class, with no default, "
-                f"or declared as `{name}: int = between(low, high)`"
+                f"or declared as `{name}: int = between(low, high)`."
             )

@@ -21,6 +21,8 @@ Limit = int | Callable[[Any], int]
 class Between:
     low: Limit
     high: Limit
+    names: Callable[[Any, int], str] | None = None  # of a value, in a scenario
+    is_secret: bool = False
 
 
 def between(low: Limit, high: Limit) -> int:
@@ -206,6 +208,10 @@ class Fight(Header, Generic[F]):
         for option in options:
             self._offered |= 1 << option.value
 
+    def offer_manoeuvre(self, last_option: Words, row: int) -> None:
+        """A decision's manoeuvres are numbered on from its last fixed option."""
+        self._offered |= 1 << last_option.value + row
+
     def offer_target(self, enemy: F) -> None:
         self._offered |= 1 << enemy.index
 
@@ -223,9 +229,9 @@ class Fight(Header, Generic[F]):
         """
         self._to_plan = actions
 
-    def already_planned(self, option: Words) -> None:
-        """The next `ask` goes on with a plan that holds this option."""
-        self._planned |= 1 << option.value
+    def already_planned(self, option: Words, later: int = 0) -> None:
+        """The next `ask` goes on with a plan that holds this option, or one so many `later`."""
+        self._planned |= 1 << option.value + later
 
     def choose_in_secret(self) -> None:
         """Until `reveal`, one side makes its choices and then the other, as if both at once.

@@ -9,7 +9,7 @@ import weakref
 from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import IntEnum
-from functools import cache
+from functools import cache, cached_property
 from typing import (
     TYPE_CHECKING,
     Annotated,
@@ -61,6 +61,10 @@ def _layout(kind: Annotation) -> dict[str, Field]:
     cls = class_of(kind)
     if issubclass(cls, Settings):
         hints = {name: field.annotation for name, field in cls.model_fields.items()}
+        # What a table works out from its keys is done once, in Python, and stored beside them.
+        for name, member in vars(cls).items():
+            if isinstance(member, cached_property):
+                hints[name] = get_type_hints(member.func)["return"]
     else:
         hints = {
             name: hint
@@ -130,7 +134,8 @@ def _field(view: View, name: str) -> Field:
     try:
         return layout(type(view))[name]
     except KeyError:
-        raise AttributeError(f"{type(view).__name__} has no field '{name}'") from None
+        message = f"{type(view).__name__} has no field '{name}'"
+        raise AttributeError(message, name=name, obj=view) from None
 
 
 Member = TypeVar("Member", bound=View)

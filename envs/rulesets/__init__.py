@@ -25,6 +25,7 @@ ENV_IDS = {
     "skill-2d10": "tiltyard/Skill2d10-v0",
     "jrpg-basic": "tiltyard/JrpgBasic-v0",
     "deeper-bones": "tiltyard/DeeperBones-v0",
+    "classic-d20": "tiltyard/ClassicD20-v0",
 }
 
 NAME = re.compile("[a-z][a-z0-9]*(-[a-z0-9]+)*")

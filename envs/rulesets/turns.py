@@ -1,14 +1,19 @@
-"""What rulesets share: turn order, declaring, picking a target and leaving the fight."""
+"""What rulesets share: hit points, turn order, declaring, targets and leaving the fight."""
 
 from collections.abc import Iterator
-from typing import TypeVar
+from typing import Annotated, TypeVar
+
+from pydantic import Field
 
 from ..engine.rolling import Dice
-from ..engine.state import Fate, Fight, Fighter, Step, between
+from ..engine.state import Fate, Fight, Step, between
 from ..scenario import Scenario
+from .manoeuvring import Manoeuvrer
+
+HitPoints = Annotated[int, Field(strict=True, ge=1, le=10_000)]
 
 
-class FighterInLine(Fighter):
+class FighterInLine(Manoeuvrer):
     initiative: int = between(0, 0)  # the total that `line_up` turns into a place
     place: int = between(0, lambda scenario: len(scenario.sheets))  # 1 acts next; 0 has no turn
 
@@ -19,6 +24,11 @@ class Declarer(FighterInLine):
     undeclared: bool
 
 
+class KeepsOrder(Declarer):
+    order: int = between(0, lambda scenario: len(scenario.sheets))  # their place in every round
+
+
+K = TypeVar("K", bound=KeepsOrder)
 F = TypeVar("F", bound=FighterInLine)
 D = TypeVar("D", bound=Declarer)
 
@@ -35,6 +45,13 @@ def line_up(fight: Fight[F], dice: Dice) -> None:
             other.place += other.place >= fighter.place
     for fighter in fight.standing:
         fighter.initiative = 0
+
+
+def line_up_again(fight: Fight[K]) -> None:
+    """In the order that was kept."""
+    for fighter in fight.standing:
+        for other in fight.standing:
+            fighter.place += other.order <= fighter.order
 
 
 def begin_declaring(fight: Fight[D]) -> None:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
+from ..manoeuvres import house_rules
 from ..turns import shared_assumptions
 from .keys import Declare
 
@@ -12,6 +13,8 @@ _DECLARING = {
     Declare.BLIND: "Both sides declare at once, so best play may be a mix",
     Declare.IN_TURN: "The order is rolled first, and each fighter chooses on their own turn",
 }
+
+_MANOEUVRES = "a manoeuvre is declared like any action, and its defence lasts as long as a guard's."
 
 
 def assumptions(scenario: Any) -> Iterator[str]:
@@ -32,6 +35,7 @@ def assumptions(scenario: Any) -> Iterator[str]:
         yield "Our stand-in: a change to armour class lasts until the fighter's next turn."
     if max(scenario.headcounts) > 1:
         yield "Our stand-in: an attacker picks the target on their turn, not when declaring."
+    yield from house_rules(rules, _MANOEUVRES)
     if rules.declare == Declare.BLIND:
         yield from shared_assumptions(scenario, surrender="at the reveal, and two at once score 0")
     else:

@@ -7,6 +7,11 @@ Every action but the plain attack is ours.
 from ...engine.rolling import Dice
 from ...engine.ruleset import Ruleset
 from ...engine.state import Fate, Step
+from ..manoeuvring import (
+    offer_manoeuvres,
+    spend_advantage,
+    take_up,
+)
 from ..turns import (
     ask_for_target,
     begin_declaring,
@@ -36,6 +41,7 @@ ruleset = Ruleset(
     weapons=WEAPONS,
     figures=figures,
     turned_round=turned_round,
+    treats_twins_alike=lambda rules: rules.declare != Declare.BLIND,
     study=study,
 )
 
@@ -53,7 +59,7 @@ def take_up_hit_dice(fight: Fight, rules: Rules) -> Step:
 @ruleset.step(opens_round=True)
 def begin_round(fight: Fight, rules: Rules) -> Step:
     if rules.declare == Declare.IN_TURN:
-        return roll_order
+        return roll_order_first
     begin_declaring(fight)
     if rules.declare == Declare.BLIND:
         fight.choose_in_secret()
@@ -64,9 +70,9 @@ def begin_round(fight: Fight, rules: Rules) -> Step:
 def call_for_declaration(fight: Fight, rules: Rules) -> Step:
     first = int(rules.declare == Declare.GM_FIRST)
     for side in (first, 1 - first):
-        for fighter in fight.side(side):
-            if fighter.undeclared:
-                return ask_for_action(fight, fighter)
+        fighter = most_hurt_undeclared(fight, side)
+        if fighter is not None:
+            return ask_for_action(fight, rules, fighter)
     fight.reveal()
     for fighter in fight.standing:
         if fighter.action == Action.SURRENDER:
@@ -74,19 +80,33 @@ def call_for_declaration(fight: Fight, rules: Rules) -> Step:
     return roll_order
 
 
-def ask_for_action(fight: Fight, fighter: Fighter) -> Step:
-    fight.offer(Action.ATTACK, Action.RECKLESS, Action.GUARD, Action.RECOVER)
-    fight.offer(Action.RETREAT, Action.SURRENDER)
+def most_hurt_undeclared(fight: Fight, side: int) -> Fighter | None:
+    """A side declares as one, so any order would do. In this one, twins can trade places."""
+    first, worst = None, (-1, 0)
+    for fighter in fight.side(side):
+        hurt = (fighter.figures.hit_dice - fighter.hit_dice, fighter.bank)
+        if fighter.undeclared and hurt > worst:
+            first, worst = fighter, hurt
+    return first
+
+
+def ask_for_action(fight: Fight, rules: Rules, fighter: Fighter) -> Step:
+    fight.offer(Action.ATTACK, Action.GUARD, Action.RECOVER, Action.RETREAT, Action.SURRENDER)
+    offer_manoeuvres(fight, rules.moves, fighter, Action.SURRENDER, False)
     return fight.ask(fighter, declare)
 
 
 @ruleset.decision(
-    "action", exits={Action.RETREAT: Fate.RETREATED, Action.SURRENDER: Fate.SURRENDERED}
+    "action",
+    exits={Action.RETREAT: Fate.RETREATED, Action.SURRENDER: Fate.SURRENDERED},
+    _varied=Action.ATTACK,
 )
-def declare(fight: Fight, rules: Rules, action: Action) -> Step:
+def declare(fight: Fight, rules: Rules, action: Action, manoeuvre: int) -> Step:
     fighter = fight.chooser
-    fighter.action = action
+    fighter.action, fighter.manoeuvre = action, manoeuvre
     fighter.undeclared = False
+    if rules.declare == Declare.IN_TURN:
+        take_up(fighter, rules.moves[manoeuvre])
     if action == Action.SURRENDER and rules.declare != Declare.BLIND:
         take_out(fight, fighter, Fate.SURRENDERED)
         return take_turn if rules.declare == Declare.IN_TURN else call_for_declaration
@@ -98,13 +118,29 @@ def declare(fight: Fight, rules: Rules, action: Action) -> Step:
 
 @ruleset.roll("order", "output")
 def roll_order(fight: Fight, rules: Rules, dice: Dice) -> Step:
+    put_in_order(fight, rules, dice)
     for fighter in fight.standing:
-        fighter.initiative = -dice.roll(rules.order_die, fighter)
-    line_up(fight, dice)
-    for fighter in fight.standing:
-        if fighter.action == Action.GUARD and rules.declare != Declare.IN_TURN:
+        take_up(fighter, rules.moves[fighter.manoeuvre])  # only now, as it is for the next order
+        if fighter.action == Action.GUARD:
             leave_line(fight, fighter)
     return take_turn
+
+
+@ruleset.roll("order", "input")
+def roll_order_first(fight: Fight, rules: Rules, dice: Dice) -> Step:
+    """In turn, everyone knows the order when they choose."""
+    put_in_order(fight, rules, dice)
+    return take_turn
+
+
+def put_in_order(fight: Fight, rules: Rules, dice: Dice) -> None:
+    is_even, die = True, rules.order_die
+    for fighter in fight.standing:
+        is_even &= fighter.next_advantage == 0
+    for fighter in fight.standing:
+        roll = dice.roll_off(die, fighter) if is_even else dice.roll(die, fighter)
+        fighter.initiative = spend_advantage(fighter) - roll
+    line_up(fight, dice)
 
 
 # 3. Actions
@@ -115,18 +151,22 @@ def take_turn(fight: Fight, rules: Rules) -> Step:
     if not begin_next_turn(fight):
         if rules.declare != Declare.IN_TURN:  # there, an action lasts until the fighter's next turn
             for fighter in fight.standing:
-                fighter.action = Action.ATTACK
+                end_action(fighter)
         return begin_round
     if rules.declare != Declare.IN_TURN:
         return act
-    fight.actor.action = Action.ATTACK
-    return ask_for_action(fight, fight.actor)
+    end_action(fight.actor)
+    return ask_for_action(fight, rules, fight.actor)
+
+
+def end_action(fighter: Fighter) -> None:
+    fighter.action, fighter.manoeuvre, fighter.defence_bonus = Action.ATTACK, 0, 0
 
 
 @ruleset.step()
 def act(fight: Fight, rules: Rules) -> Step:
     fighter = fight.actor
-    if fighter.action == Action.ATTACK or fighter.action == Action.RECKLESS:
+    if fighter.action == Action.ATTACK and rules.moves[fighter.manoeuvre].attacks:
         return ask_for_target(fight, attack)
     if fighter.action == Action.RECOVER:
         fighter.tell("recovers, and clears their bank")
@@ -146,12 +186,12 @@ def attack(fight: Fight, rules: Rules, target: Fighter) -> Step:
 @ruleset.roll("attack", "output")
 def roll_attack(fight: Fight, rules: Rules, dice: Dice) -> Step:
     attacker, target = fight.actor, fight.target
-    is_reckless = attacker.action == Action.RECKLESS
-    bonus = attacker.sheet.attack_bonus + rules.reckless_bonus * is_reckless
+    move = rules.moves[attacker.manoeuvre]
+    bonus = attacker.sheet.attack_bonus + move.to_hit
     if dice.at_least(rules.attack_die, attacker, armour_class(target, rules) - bonus):
         return roll_damage
     attacker.tell("misses")
-    if is_reckless and target.action == Action.GUARD:
+    if move.draws_answer and target.action == Action.GUARD:
         fight.begin_turn(target)
         fight.aim_at(attacker)
         target.tell("strikes back at {target}")
@@ -160,11 +200,8 @@ def roll_attack(fight: Fight, rules: Rules, dice: Dice) -> Step:
 
 
 def armour_class(fighter: Fighter, rules: Rules) -> int:
-    return (
-        fighter.sheet.armour_class
-        + rules.guard_bonus * (fighter.action == Action.GUARD)
-        - rules.reckless_penalty * (fighter.action == Action.RECKLESS)
-    )
+    guard = rules.guard_bonus * (fighter.action == Action.GUARD)
+    return fighter.sheet.armour_class + guard + fighter.defence_bonus
 
 
 # 4. Damage: the weapon's dice and the banked dice, against the target's remaining hit dice

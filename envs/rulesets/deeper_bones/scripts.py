@@ -1,5 +1,6 @@
 """Scripted `deeper-bones` fighters: fixed habits to practise against and to measure others by."""
 
+from ..manoeuvring import can_take_up
 from .keys import Declare, Rules
 from .rules import armour_class, attack, declare, ruleset
 from .state import Action, Fight, Fighter
@@ -13,14 +14,19 @@ def always_guard(fight: Fight, rules: Rules) -> Action:
     return Action.GUARD
 
 
-def answer_what_is_known(fight: Fight, rules: Rules) -> Action:
-    """Be reckless when no enemy can make it hurt. A blind declaration is not looked at."""
+def answer_what_is_known(fight: Fight, rules: Rules) -> int:
+    """Take the surest attack when no enemy can make it hurt. A blind pick is not looked at."""
     if rules.declare == Declare.BLIND or rules.declare == Declare.IN_TURN:
-        return Action.ATTACK
+        return 0
     for enemy in fight.enemies(fight.chooser):
         if enemy.undeclared or enemy.action < Action.RECOVER:
-            return Action.ATTACK
-    return Action.RECKLESS
+            return 0
+    surest = 0
+    for row in range(len(rules.moves)):
+        move = rules.moves[row]
+        if can_take_up(fight.chooser, move) and move.to_hit > rules.moves[surest].to_hit:
+            surest = row
+    return surest
 
 
 def nearest_to_falling(fight: Fight, rules: Rules) -> Fighter:

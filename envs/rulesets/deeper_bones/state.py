@@ -5,14 +5,16 @@ from enum import auto
 from ...engine import state
 from ...engine.state import between, secret, spanning
 from ...settings import Words
+from ..manoeuvring import (
+    any_manoeuvre,
+)
 from ..turns import Declarer
 from .damage import Figures
 from .keys import Character, Rules
 
 
 class Action(Words):
-    ATTACK = auto()
-    RECKLESS = auto()
+    ATTACK = auto()  # or a manoeuvre, such as reckless
     GUARD = auto()
     RECOVER = auto()
     RETREAT = auto()
@@ -27,6 +29,7 @@ class Fighter(Declarer):
     bank: int = spanning(lambda scenario: [len(each.banks) - 1 for each in scenario.figures])
     banked: int = between(0, lambda scenario: scenario.rules.bank_limit)
     action: Action = secret()  # "attack" too when they have none that still matters
+    manoeuvre: int = any_manoeuvre(is_secret=True)
 
 
 class Fight(state.Fight[Fighter]):

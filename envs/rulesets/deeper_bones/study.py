@@ -9,5 +9,9 @@ study = Study(
         Cue("the bank on the foe", lambda seen: seen.foe.banked),
     ),
     bookkeeping=("bank", "banked"),
-    tunable=("rules.reckless_bonus=2..6", "rules.reckless_penalty=2..6", "rules.guard_bonus=2..8"),
+    tunable=(
+        "rules.manoeuvres.reckless.to_hit=2..6",
+        "rules.manoeuvres.reckless.defence=-6..-2",
+        "rules.guard_bonus=2..8",
+    ),
 )

@@ -3,8 +3,14 @@
 from collections.abc import Iterator
 from typing import Any
 
+from ..manoeuvres import house_rules
 from ..turns import shared_assumptions
 from .keys import WEAPONS, ArmourUse
+
+_MANOEUVRES = (
+    "a manoeuvre is picked as the attack is made, and its defence holds until the fighter is next"
+    " attacked or attacks again."
+)
 
 
 def assumptions(scenario: Any) -> Iterator[str]:
@@ -30,4 +36,5 @@ def assumptions(scenario: Any) -> Iterator[str]:
             f"Our stand-in: a called shot takes {rules.called_shot_penalty} off the injury total "
             "and ignores armour. The author proposes called shots but gives no numbers."
         )
+    yield from house_rules(rules, _MANOEUVRES)
     yield from shared_assumptions(scenario)

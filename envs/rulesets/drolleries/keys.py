@@ -1,11 +1,14 @@
 """The scenario keys of `drolleries`. Every default is the author's unless it is marked as ours."""
 
 from enum import auto
-from typing import Any
+from functools import cached_property
+from typing import Annotated, Any
 
 from ...charts import Chart
 from ...dice import Die
 from ...settings import Count, Modifier, Settings, Sheet, Switch, Words
+from .. import manoeuvres
+from ..manoeuvres import Move, beside, moves_of, only_if
 
 
 class May(Words):
@@ -32,30 +35,42 @@ class ArmourUse(Words):
 
 class Band(Settings):
     may: May
-    bonus: Modifier = 0  # to the injury total
+    """What the fighter may declare."""
+    bonus: Modifier = 0
+    """Added to the injury total."""
 
 
 class WoundLimits(Settings):
     scratch: Count = 3
+    """How many scratches a fighter can take before the next is a minor wound."""
     minor: Count = 2
+    """How many minor wounds before the next is a major one."""
     major: Count = 1
+    """How many major wounds before the next puts them out."""
 
 
 class WoundPenalties(Settings):
     """Taken off the advantage total."""
 
     scratch: Count = 1
+    """Taken off advantage for each scratch."""
     minor: Count = 2
+    """Taken off advantage for each minor wound."""
     major: Count = 3
+    """Taken off advantage for each major wound."""
 
 
 class Carry(Settings):
     """Added to the next round's advantage total."""
 
     evade: Modifier = -1
+    """After evading."""
     block: Modifier = 1
+    """After blocking."""
     parry: Modifier = 2
+    """After a parry that makes the attack miss."""
     failed_parry: Modifier = 0
+    """After a parry that fails."""
 
 
 _ADVANTAGE_CHART: Any = {
@@ -75,27 +90,66 @@ _WOUND_CHART: Any = {
 }
 
 
+class Manoeuvre(manoeuvres.Manoeuvre):
+    damage: Modifier = 0
+    """Added to the injury total. It may be written as injury."""
+    defence: Modifier = 0
+    """Taken off the injury total of the next attack on the fighter."""
+    advantage: Modifier = 0
+    """Added to the next advantage total, beside any carry."""
+    ignores_armour: Switch = False
+    """Whether armour cannot cancel the wound."""
+    melee_only: Switch = False
+    """Whether a ranged attack cannot use it."""
+
+
 class Rules(Settings):
     advantage_dice: Die = Die.parse("2d8")
+    """Rolled by each fighter each round, with weapon speed, wounds and carry."""
     advantage_chart: Chart[Band] = _ADVANTAGE_CHART
+    """What each advantage total allows, and its bonus to injury."""
     evade_die: Die = Die.parse("d10")
+    """Taken off the injury total by evading."""
     parry_die: Die = Die.parse("d6")
+    """A parry works if taking this off the injury total makes a miss."""
     carry: Carry = Carry()
-    defender_sees_injury: Switch = True  # the text allows both readings
+    """What each defence adds to the next round's advantage."""
+    defender_sees_injury: Switch = True
+    """Whether the defence is picked knowing the injury total. The text allows both."""
     wound_chart: Chart[Wound] = _WOUND_CHART
+    """The wound that each injury total gives."""
     missiles_scratch: Switch = False
+    """Whether a ranged weapon can scratch. If not, that is a miss."""
     wound_limits: WoundLimits = WoundLimits()
+    """How many wounds of each kind a fighter can take."""
     wound_penalties: WoundPenalties = WoundPenalties()
+    """What each wound takes off advantage."""
     armour_use: ArmourUse = ArmourUse.FIRST
-    called_shots: Switch = False  # the author's proposal
-    called_shot_penalty: Count = 2  # ours
+    """Whether armour cancels the first wounds, or (ours) those that the wearer chooses."""
+    called_shots: Switch = False
+    """Whether an attacker may aim, to ignore armour. The author proposes it."""
+    called_shot_penalty: Count = 2
+    """Ours: taken off the injury total by aiming."""
+    manoeuvres: Annotated[tuple[Manoeuvre, ...], beside()] = ()
+    """House rules: each row is one more way to attack."""
+
+    @cached_property
+    def moves(self) -> tuple[Move, ...]:
+        aim = Move(
+            "aim", only_if(self.called_shots), damage=-self.called_shot_penalty, ignores_armour=True
+        )
+        return moves_of(self.manoeuvres, aim)
 
 
 class Weapon(Settings):
     speed: Modifier = 1
+    """Added to advantage."""
     injury: Die = Die.parse("d6")
+    """Rolled for the injury total."""
     defence: Count = 2
+    """Taken off the injury total by blocking."""
     ranged: Switch = False
+    """A ranged weapon cannot block or parry, or be blocked or parried."""
 
 
 # All ours: the author's spreadsheet of weapons was not available.
@@ -112,4 +166,6 @@ WEAPONS = {
 
 class Character(Sheet):
     weapon: Weapon = WEAPONS["sword"]
-    armour: Count = 1  # how many wounds it stops
+    """A weapon's name, or its figures. The named weapons' figures are ours."""
+    armour: Count = 1
+    """How many wounds it cancels."""

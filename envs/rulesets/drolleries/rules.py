@@ -10,6 +10,11 @@ from ...engine.rolling import Dice
 from ...engine.ruleset import Ruleset
 from ...engine.state import Fate, Step
 from ...settings import Words
+from ..manoeuvring import (
+    offer_manoeuvres,
+    spend_advantage,
+    take_up,
+)
 from ..turns import (
     ask_for_target,
     begin_declaring,
@@ -32,6 +37,7 @@ ruleset = Ruleset(
     assumptions=assumptions,
     weapons=WEAPONS,
     turned_round=lambda rules: rules,
+    treats_twins_alike=lambda rules: True,
     study=study,
 )
 
@@ -45,8 +51,7 @@ class Stance(Words):
 
 
 class Shot(Words):
-    STRIKE = auto()
-    AIM = auto()
+    STRIKE = auto()  # or a manoeuvre, such as a called shot
 
 
 class Armour(Words):
@@ -69,6 +74,7 @@ def roll_advantage(fight: Fight, rules: Rules, dice: Dice) -> Step:
     for fighter in fight.standing:
         total = dice.roll(rules.advantage_dice, fighter)
         total += fighter.sheet.weapon.speed - wound_penalty(fighter, rules) + fighter.carry
+        total += spend_advantage(fighter)
         fighter.tell("has advantage {number}", total)
         fighter.carry = 0
         fighter.band = rules.advantage_chart.band(total)
@@ -144,20 +150,22 @@ def take_turn(fight: Fight, rules: Rules) -> Step:
 @ruleset.decision("target")
 def attack(fight: Fight, rules: Rules, target: Fighter) -> Step:
     fight.aim_at(target)
-    fight.injury = fight.actor.bonus
-    fight.actor.bonus = 0
-    if rules.called_shots:
-        fight.offer(Shot.STRIKE, Shot.AIM)
-        return fight.ask(fight.actor, call_shot)
-    return swing
+    attacker = fight.actor
+    fight.injury = attacker.bonus - target.defence_bonus
+    attacker.bonus = attacker.defence_bonus = target.defence_bonus = 0
+    offer_manoeuvres(fight, rules.moves, attacker, Shot.STRIKE, attacker.sheet.weapon.ranged)
+    if not fight.has_offer:
+        return swing
+    fight.offer(Shot.STRIKE)
+    return fight.ask(attacker, call_shot)
 
 
-@ruleset.decision("shot")
-def call_shot(fight: Fight, rules: Rules, shot: Shot) -> Step:
-    """Ours: an aimed attack does less injury, but its wound ignores armour."""
-    if shot == Shot.AIM:
-        fight.aimed = True
-        fight.injury -= rules.called_shot_penalty
+@ruleset.decision("shot", _varied=Shot.STRIKE)
+def call_shot(fight: Fight, rules: Rules, shot: Shot, manoeuvre: int) -> Step:
+    move = rules.moves[manoeuvre]
+    take_up(fight.actor, move)
+    fight.injury += move.damage
+    fight.aimed = move.ignores_armour
     return swing
 
 

@@ -3,7 +3,6 @@
 from .keys import Rules, Wound
 from .rules import (
     Armour,
-    Shot,
     Stance,
     attack,
     call_shot,
@@ -14,6 +13,8 @@ from .rules import (
     wound_penalty,
 )
 from .state import Defence, Fight, Fighter
+
+_AIM = 1  # its row of `Rules.moves`
 
 
 def always_attack(fight: Fight, rules: Rules) -> Stance:
@@ -57,8 +58,8 @@ def cheapest_safe_defence(fight: Fight, rules: Rules) -> Defence:
     return Defence.EVADE
 
 
-def aim_past_thick_armour(fight: Fight, rules: Rules) -> Shot:
-    return Shot.AIM if fight.target.armour > 1 else Shot.STRIKE
+def aim_past_thick_armour(fight: Fight, rules: Rules) -> int:
+    return _AIM if fight.target.armour > 1 else 0
 
 
 def save_armour_for_real_wounds(fight: Fight, rules: Rules) -> Armour:

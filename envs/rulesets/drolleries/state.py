@@ -6,6 +6,7 @@ from typing import Any
 from ...engine import state
 from ...engine.state import between, spanning
 from ...settings import Words
+from ..manoeuvres import in_play
 from ..turns import Declarer
 from .keys import Character, Rules, Wound
 
@@ -22,10 +23,11 @@ def _bonuses(scenario: Any) -> list[int]:
 
 def _injuries(scenario: Any) -> list[int]:
     """The extremes of the injury total, both before the die is added and after."""
-    rules = scenario.rules
     rolls = [0, *(sheet.weapon.injury.totals[end] for sheet in scenario.sheets for end in (0, -1))]
-    aims = (0, rules.called_shot_penalty * rules.called_shots)
-    return [roll + bonus - aim for roll in rolls for bonus in _bonuses(scenario) for aim in aims]
+    changes = {own.damage - foes.defence for own in in_play(scenario) for foes in in_play(scenario)}
+    return [
+        roll + bonus + more for roll in rolls for bonus in _bonuses(scenario) for more in changes
+    ]
 
 
 class Fighter(Declarer):
@@ -47,6 +49,6 @@ class Fight(state.Fight[Fighter]):
     rules: Rules
     # The attack under way
     injury: int = spanning(_injuries)
-    aimed: bool
+    aimed: bool  # it ignores armour
     defence: Defence  # once picked
     wound: Wound

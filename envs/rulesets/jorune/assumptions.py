@@ -3,7 +3,13 @@
 from collections.abc import Iterator
 from typing import Any
 
+from ..manoeuvres import house_rules
 from ..turns import shared_assumptions
+
+_MANOEUVRES = (
+    "a manoeuvre is picked just before the roll to hit, and its defence holds until an enemy next"
+    " rolls to hit the fighter, or the fighter attacks again."
+)
 
 
 def assumptions(scenario: Any) -> Iterator[str]:
@@ -51,4 +57,5 @@ def assumptions(scenario: Any) -> Iterator[str]:
             f"Our stand-in: a called shot costs {rules.called_shot_penalty} rank and only picks "
             "the location. A wound to an arm or a leg has no effect of its own."
         )
+    yield from house_rules(rules, _MANOEUVRES)
     yield from shared_assumptions(scenario)

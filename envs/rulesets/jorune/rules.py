@@ -10,6 +10,12 @@ from ...engine.rolling import Dice
 from ...engine.ruleset import Ruleset
 from ...engine.state import Fate, Step
 from ...settings import Words
+from ..manoeuvring import (
+    kept_for_damage,
+    offer_manoeuvres,
+    spend_advantage,
+    take_up,
+)
 from ..turns import (
     ask_for_target,
     begin_declaring,
@@ -23,6 +29,7 @@ from ..turns import (
 from .assumptions import assumptions
 from .keys import (
     WEAPONS,
+    Aim,
     Injury,
     Material,
     May,
@@ -42,6 +49,7 @@ ruleset = Ruleset(
     assumptions=assumptions,
     weapons=WEAPONS,
     turned_round=lambda rules: rules,
+    treats_twins_alike=lambda rules: True,
     study=study,
 )
 
@@ -60,11 +68,7 @@ class Means(Words):
 
 
 class Shot(Words):
-    STRIKE = auto()
-    HEAD = auto()
-    TORSO = auto()
-    ARMS = auto()
-    LEGS = auto()
+    STRIKE = auto()  # or a manoeuvre, such as a called shot
 
 
 PARTS = tuple(Part)
@@ -85,6 +89,7 @@ def roll_advantage(fight: Fight, rules: Rules, dice: Dice) -> Step:
     is_rest = True
     for fighter in fight.standing:
         total = dice.roll(rules.advantage_die, fighter) + fighter.sheet.advantage - fighter.penalty
+        total += spend_advantage(fighter)
         fighter.tell("has advantage {number}", total)
         fighter.band = rules.advantage_chart.band(total)
         fighter.initiative = total
@@ -145,7 +150,7 @@ def declare(fight: Fight, rules: Rules, stance: Stance) -> Step:
 @ruleset.step()
 def take_turn(fight: Fight, rules: Rules) -> Step:
     fight.dysha = fight.called = False
-    fight.part = Part.HEAD
+    fight.part, fight.manoeuvre = Part.HEAD, 0
     if not begin_next_turn(fight):
         return end_round
     if fight.actor.retreating:
@@ -169,6 +174,7 @@ def end_round(fight: Fight, rules: Rules) -> Step:
 @ruleset.decision("target")
 def attack(fight: Fight, rules: Rules, target: Fighter) -> Step:
     fight.aim_at(target)
+    fight.actor.defence_bonus = 0
     if fight.actor.dyshas == 0:
         return take_aim
     fight.offer(Means.WEAPON, Means.DYSHA)
@@ -194,24 +200,31 @@ def manifest(fight: Fight, rules: Rules, dice: Dice) -> Step:
 
 @ruleset.step()
 def take_aim(fight: Fight, rules: Rules) -> Step:
-    if not rules.called_shots:
+    offer_manoeuvres(fight, rules.moves, fight.actor, Shot.STRIKE, is_missile(fight))
+    if not fight.has_offer:
         return roll_to_hit
-    fight.offer(Shot.STRIKE, Shot.HEAD, Shot.TORSO, Shot.ARMS, Shot.LEGS)
+    fight.offer(Shot.STRIKE)
     return fight.ask(fight.actor, call_shot)
 
 
-@ruleset.decision("shot")
-def call_shot(fight: Fight, rules: Rules, shot: Shot) -> Step:
-    if shot != Shot.STRIKE:
+@ruleset.decision("shot", _varied=Shot.STRIKE)
+def call_shot(fight: Fight, rules: Rules, shot: Shot, manoeuvre: int) -> Step:
+    move = rules.moves[manoeuvre]
+    take_up(fight.actor, move)
+    fight.manoeuvre = manoeuvre
+    if move.location != Aim.ANYWHERE.value:
         fight.called = True
-        fight.part = PARTS[shot.value - Shot.HEAD.value]
+        fight.part = PARTS[move.location - Aim.HEAD.value]
     return roll_to_hit
 
 
 @ruleset.roll("to-hit", "output")
 def roll_to_hit(fight: Fight, rules: Rules, dice: Dice) -> Step:
     attacker, target = fight.actor, fight.target
-    rank = attacker.sheet.rank + attacker.bonus - rules.called_shot_penalty * fight.called
+    rank = attacker.sheet.rank + attacker.bonus
+    rank += rules.moves[fight.manoeuvre].to_hit - target.defence_bonus
+    fight.manoeuvre = kept_for_damage(rules.moves, fight.manoeuvre)
+    target.defence_bonus = 0
     if is_missile(fight):
         moving = rules.moving_target
         rank -= (moving.still, moving.walking, moving.running)[target.pace.value]
@@ -308,7 +321,7 @@ def roll_injury(fight: Fight, rules: Rules, dice: Dice) -> Step:
     target, penalties = fight.target, rules.penalties
     softening = (0, rules.leather.softens, rules.mail.softens, rules.plate.softens)
     total = dice.roll(rules.injury_dice, fight.actor) - softening[worn(target, fight.part).value]
-    total += rules.head_bonus * (fight.part == Part.HEAD)
+    total += rules.head_bonus * (fight.part == Part.HEAD) + rules.moves[fight.manoeuvre].damage
     fight.actor.tell("has an injury total of {number}", total)
     if is_missile(fight):
         injury = chart_for(rules.ranged_injury, weapon_class(fight)).read(total)

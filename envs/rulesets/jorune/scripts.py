@@ -1,7 +1,7 @@
 """Scripted `jorune` fighters: fixed habits to practise against and to measure others by."""
 
-from .keys import Material, Part, Rules
-from .rules import Means, Shot, Stance, attack, call_shot, declare, pick_means, ruleset, worn
+from .keys import Aim, Material, Part, Rules
+from .rules import Means, Stance, attack, call_shot, declare, pick_means, ruleset, worn
 from .state import Fight, Fighter
 
 
@@ -38,9 +38,10 @@ def dysha_past_a_defence(fight: Fight, rules: Rules) -> Means:
     return Means.DYSHA if better else Means.WEAPON
 
 
-def aim_for_a_bare_head(fight: Fight, rules: Rules) -> Shot:
+def aim_for_a_bare_head(fight: Fight, rules: Rules) -> int:
+    """The called shots are the first rows of `Rules.moves`."""
     bare = worn(fight.target, Part.HEAD) == Material.NONE
-    return Shot.HEAD if bare and worn(fight.target, Part.TORSO) >= Material.MAIL else Shot.STRIKE
+    return Aim.HEAD.value if bare and worn(fight.target, Part.TORSO) >= Material.MAIL else 0
 
 
 ruleset.script("always-attack", {declare: always_attack})

@@ -6,6 +6,9 @@ from typing import Any
 from ...engine import state
 from ...engine.state import between, spanning
 from ...settings import Words
+from ..manoeuvring import (
+    any_manoeuvre,
+)
 from ..turns import Declarer
 from .keys import Character, Part, Rules
 
@@ -38,5 +41,6 @@ class Fight(state.Fight[Fighter]):
     rules: Rules
     # The attack under way
     dysha: bool
+    manoeuvre: int = any_manoeuvre()
     called: bool
     part: Part  # once called or rolled

@@ -3,7 +3,13 @@
 from collections.abc import Iterator
 from typing import Any
 
+from ..manoeuvres import house_rules
 from ..turns import shared_assumptions
+
+_MANOEUVRES = (
+    "a manoeuvre is an attack in the plan. Its use is spent, and its defence holds for the round,"
+    " from when it is declared. Two in one plan add up."
+)
 
 
 def assumptions(scenario: Any) -> Iterator[str]:
@@ -63,4 +69,5 @@ def assumptions(scenario: Any) -> Iterator[str]:
         )
     else:
         yield "Our stand-in: without hit locations, the body's armour counts (rules.hit_locations)."
+    yield from house_rules(rules, _MANOEUVRES)
     yield from shared_assumptions(scenario)

@@ -55,7 +55,7 @@ def parry_points(fighter: Fighter, effort: Effort) -> int:
 
 
 def can_take(fighter: Fighter, action: Action, effort: Effort) -> bool:
-    if action == Action.ATTACK or action == Action.FEINT:
+    if action == Action.ATTACK:
         return has_weapon(fighter)
     if action == Action.PARRY:
         return parry_points(fighter, effort) > 0

@@ -30,10 +30,7 @@ def figures(scenario: Any, kind: Any) -> Figures:
             f"{place}: has {hit_points} hit points, and so is out before the fight begins. "
             "Raise constitution or size, or lower rules.out_at."
         )
-    try:
-        damage = damage_by_level(sheet, rules)
-    except ValueError as error:
-        raise InputError(f"{place}.weapon.damage: on a special, with the bonus, {error}") from None
+    damage = damage_by_level(sheet, rules)
     shares, armour = rules.location_shares, sheet.armour
     by_location = [
         *[(shares.leg, armour.legs)] * 2,

@@ -2,6 +2,7 @@
 
 import re
 from enum import auto
+from functools import cached_property
 from typing import Annotated, Any
 
 from pydantic import AfterValidator, Field
@@ -9,6 +10,8 @@ from pydantic import AfterValidator, Field
 from ...charts import Chart
 from ...dice import Bonus, Die
 from ...settings import Count, Modifier, Positive, Settings, Sheet, Switch, Words, all_over
+from .. import manoeuvres
+from ..manoeuvres import Move, beside, moves_of
 
 Percent = Annotated[int, Field(strict=True, ge=0, le=300)]
 
@@ -56,33 +59,41 @@ class Material(Words):
 
 class ArmourPoints(Settings):
     leather: Count = 2
+    """Taken off the damage by leather."""
     cuirbouilli: Count = 3
+    """Taken off by cuirbouilli."""
     ringmail: Count = 5
+    """Taken off by ringmail, which is metal."""
     chain: Count = 7
+    """Taken off by chain, which is metal."""
     plate: Count = 8
+    """Taken off by plate, which is metal."""
 
 
 class ArmourModifiers(Settings):
     """To advantage. Ours: only the worst that applies counts."""
 
     any_on_limbs: Modifier = -1
+    """With any armour on the arms or legs."""
     metal_on_body: Modifier = -2
+    """With metal on the body only."""
     metal_on_legs: Modifier = -3
-
-
-class Feint(Settings):
-    attack: Count = 25  # taken off the attack skill
-    defence: Count = 20  # and off the skill that meets it
+    """With metal on the legs."""
 
 
 class LocationShares(Settings):
     """Of total hit points, rounded up."""
 
     leg: Share = "1/3"
+    """Each leg's share."""
     abdomen: Share = "1/3"
+    """The abdomen's share."""
     chest: Share = "4/10"
+    """The chest's share."""
     arm: Share = "1/4"
+    """Each arm's share."""
     head: Share = "1/3"
+    """The head's share."""
 
 
 def _by_skill(*modifiers: int) -> Any:
@@ -124,38 +135,88 @@ _LOCATION_CHART: Any = {
 }
 
 
+class Manoeuvre(manoeuvres.Manoeuvre):
+    to_hit: Modifier = 0
+    """Added to the attack skill, after any halving."""
+    damage: Modifier = 0
+    """Added to the damage, before a parry and armour."""
+    defence: Modifier = 0
+    """Added to the fighter's parry and dodge skills for the round."""
+    foe_defence: Modifier = 0
+    """Added to the parry or dodge skill that meets it."""
+    advantage: Modifier = 0
+    """Added to the next advantage total."""
+    melee_only: Switch = False
+    """Whether a ranged attack cannot use it."""
+
+
+_FEINT = Manoeuvre(name="feint", to_hit=-25, foe_defence=-20, melee_only=True)
+
+
 class Rules(Settings):
     advantage_die: Die = Die.parse("d20")
+    """Rolled by each fighter each round, with the modifiers below."""
     melee_skill_chart: Chart[Modifier] = _by_skill(-5, -2, 0, 1, 1, 2, 2, 3, 3, 4, 5)
+    """Added to advantage, by melee or spell skill."""
     missile_skill_chart: Chart[Modifier] = _by_skill(-4, -2, 0, 1, 2, 3, 4, 5, 6, 7, 8)
+    """Added to advantage, by missile skill."""
     each_10_over_100: Modifier = 1
+    """Added to advantage for each 10 of skill over 100."""
     armour_modifiers: ArmourModifiers = ArmourModifiers()
+    """Added to advantage. Ours: only the worst that applies counts."""
     characteristic_chart: Chart[Modifier] = _CHARACTERISTIC_CHART
+    """Added to advantage, by size and again by dexterity."""
     melee_chart: Chart[May] = _MELEE_CHART
+    """What each advantage total allows a melee fighter."""
     missile_chart: Chart[May] = _MISSILE_CHART
+    """What each advantage total allows a shooter."""
     skill_bonus: Count = 25
-    feint: Feint = Feint()
+    """Added to skills in the top band."""
     skill_die: Die = Die.parse("d100")
-    always_succeeds_to: Percent = 5  # ours
-    always_fails_from: Percent = 96  # ours
+    """Rolled at or under a skill."""
+    always_succeeds_to: Percent = 5
+    """Ours: a roll up to this succeeds at any skill."""
+    always_fails_from: Percent = 96
+    """Ours: a roll from this up fails at any skill."""
     critical_divisor: Positive = 20
+    """A roll at or under the skill divided by this is a critical."""
     special_divisor: Positive = 5
-    fumble_chart: Chart[Percent] = _FUMBLE_CHART  # by skill: the lowest roll that fumbles
-    damage_bonus_chart: Chart[Bonus] = _DAMAGE_BONUS_CHART  # by strength + size
+    """A roll at or under the skill divided by this is a special."""
+    fumble_chart: Chart[Percent] = _FUMBLE_CHART
+    """By skill, the lowest roll that fumbles. Ours: a fumble is a plain failure."""
+    damage_bonus_chart: Chart[Bonus] = _DAMAGE_BONUS_CHART
+    """Added to melee damage, by strength + size."""
     armour_points: ArmourPoints = ArmourPoints()
-    out_at: Count = 2  # hit points
+    """What each material takes off the damage."""
+    out_at: Count = 2
+    """A fighter with this many hit points or fewer is out."""
     hit_locations: Switch = False
+    """Whether each blow lands on one location, which has its own points."""
     location_die: Die = Die.parse("d20")
+    """Rolled for the location that is hit."""
     location_chart: Chart[Location] = _LOCATION_CHART
+    """The location that each roll hits."""
     location_shares: LocationShares = LocationShares()
-    limb_multiple: Positive = 2  # one blow does at most so many times a limb's points
+    """Each location's share of total hit points, rounded up."""
+    limb_multiple: Positive = 2
+    """One blow does at most so many times a limb's points."""
+    manoeuvres: Annotated[tuple[Manoeuvre, ...], beside(_FEINT)] = (_FEINT,)
+    """Ways to attack: the author's feint. Rows join or change it; uses = 0 withdraws one."""
+
+    @cached_property
+    def moves(self) -> tuple[Move, ...]:
+        return moves_of(self.manoeuvres)
 
 
 class Weapon(Settings):
     damage: Die = Die.parse("d8+1")
+    """Rolled on a hit."""
     armour_points: Count = 10
+    """Taken off the damage by a parry with it. The broadsword's are ours."""
     thrusting: Switch = True
+    """Whether a special rolls its damage twice."""
     ranged: Switch = False
+    """Whether its wielder uses the missile charts."""
 
 
 WEAPONS = {
@@ -168,31 +229,50 @@ WEAPONS = {
 
 class Armour(Settings):
     head: Material = Material.CUIRBOUILLI
+    """What is worn on the head."""
     body: Material = Material.CUIRBOUILLI
+    """What is worn on the chest and abdomen."""
     arms: Material = Material.CUIRBOUILLI
+    """What is worn on the arms."""
     legs: Material = Material.CUIRBOUILLI
+    """What is worn on the legs."""
 
 
 class Spell(Settings):
     """Ours."""
 
     skill: Percent = 60
+    """Ours: the percentage to cast it."""
     damage: Die = Die.parse("d6")
-    cost: Positive = 3  # in magic points
+    """Ours: it ignores parries, dodges and armour."""
+    cost: Positive = 3
+    """Ours: in magic points."""
 
 
 class Character(Sheet):
     """The defaults are ours."""
 
     strength: Positive = 13
+    """With size, it gives the damage bonus."""
     constitution: Positive = 13
+    """With size, it gives hit points: half their sum, rounded up."""
     size: Positive = 13
+    """It counts toward advantage, hit points and the damage bonus."""
     dexterity: Positive = 13
+    """It counts toward advantage."""
     attack: Percent = 60
+    """The percentage to hit."""
     parry: Percent = 60
+    """The percentage to parry."""
     dodge: Percent = 40
+    """The percentage to dodge."""
     weapon: Weapon = WEAPONS["broadsword"]
-    shield: Count = 12  # its armour points, or 0 for none
+    """A weapon's name, or its figures."""
+    shield: Count = 12
+    """Its armour points, or 0 for none."""
     armour: Annotated[Armour, all_over(Material, "head", "body", "arms", "legs")] = Armour()
+    """The material on each part, or one word for all of them."""
     magic_points: Count = 0
+    """Points to spend on the spell."""
     spell: Spell = Spell()
+    """Ours: the fighter's damage spell."""

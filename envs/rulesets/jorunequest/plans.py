@@ -9,17 +9,17 @@ from .state import Action, Effort, Fight, Fighter
 
 
 def is_offensive(action: Action) -> bool:
-    return action == Action.ATTACK or action == Action.FEINT or action == Action.SPELL
+    return action == Action.ATTACK or action == Action.SPELL
 
 
-def add_to_plan(fighter: Fighter, action: Action, effort: Effort) -> None:
+def add_to_plan(fighter: Fighter, action: Action, effort: Effort, manoeuvre: int) -> None:
     if fighter.first == Action.NOTHING:
-        fighter.first, fighter.first_effort = action, effort
+        fighter.first, fighter.first_effort, fighter.first_manoeuvre = action, effort, manoeuvre
     elif action < fighter.first and not is_offensive(fighter.first):
         fighter.second, fighter.second_effort = fighter.first, fighter.first_effort
-        fighter.first, fighter.first_effort = action, effort
+        fighter.first, fighter.first_effort, fighter.first_manoeuvre = action, effort, manoeuvre
     else:
-        fighter.second, fighter.second_effort = action, effort
+        fighter.second, fighter.second_effort, fighter.second_manoeuvre = action, effort, manoeuvre
 
 
 def has_planned(fighter: Fighter, action: Action) -> bool:
@@ -32,7 +32,8 @@ def use_up(fighter: Fighter, action: Action) -> Effort:
     if fighter.first == action:
         effort = fighter.first_effort
         fighter.first, fighter.first_effort = fighter.second, fighter.second_effort
-    fighter.second, fighter.second_effort = Action.NOTHING, Effort.FULL
+        fighter.first_manoeuvre = fighter.second_manoeuvre
+    fighter.second, fighter.second_effort, fighter.second_manoeuvre = Action.NOTHING, Effort.FULL, 0
     return effort
 
 
@@ -40,7 +41,7 @@ def drop_what_is_pointless(fight: Fight, fighter: Fighter) -> None:
     """Actions that a wound has ruled out, and defences once no enemy has a blow left to strike."""
     threatened = False
     for enemy in fight.enemies(fighter):
-        threatened |= has_planned(enemy, Action.ATTACK) or has_planned(enemy, Action.FEINT)
+        threatened |= has_planned(enemy, Action.ATTACK)
     for action, effort in (
         (fighter.second, fighter.second_effort),
         (fighter.first, fighter.first_effort),

@@ -10,6 +10,12 @@ from ...engine.rolling import Dice
 from ...engine.ruleset import Ruleset
 from ...engine.state import Fate, Step
 from ...settings import Words
+from ..manoeuvring import (
+    kept_for_damage,
+    offer_manoeuvres,
+    spend_advantage,
+    take_up,
+)
 from ..turns import (
     ask_for_target,
     begin_declaring,
@@ -36,6 +42,7 @@ ruleset = Ruleset(
     weapons=WEAPONS,
     figures=figures,
     turned_round=lambda rules: rules,
+    treats_twins_alike=lambda rules: True,
     study=study,
 )
 
@@ -65,7 +72,7 @@ def roll_advantage(fight: Fight, rules: Rules, dice: Dice) -> Step:
     naturals = rules.advantage_die.totals
     for fighter in fight.standing:
         roll = dice.roll(rules.advantage_die, fighter)
-        total = roll + fighter.figures.advantage
+        total = roll + fighter.figures.advantage + spend_advantage(fighter)
         if roll == naturals[0]:
             total = min(total, roll)
         if roll == naturals[len(naturals) - 1]:
@@ -89,15 +96,20 @@ def call_for_plan(fight: Fight, rules: Rules) -> Step:
     if fighter is None:
         return take_turn
     may, is_first = fighter.may, fighter.first == Action.NOTHING
-    for action in (Action.ATTACK, Action.FEINT, Action.SPELL, Action.PARRY, Action.DODGE):
+    for action in (Action.ATTACK, Action.SPELL, Action.PARRY, Action.DODGE):
         affordable = action != Action.SPELL or fighter.spells > 0
         if allows(may, action) and affordable and can_take(fighter, action, effort_for(fighter)):
             fight.offer(action)
+    if fight.is_offered(Action.ATTACK):
+        is_missile = fighter.sheet.weapon.ranged
+        offer_manoeuvres(fight, rules.moves, fighter, Action.SURRENDER, is_missile)
     if not fight.has_offer:
         fight.offer(Action.NOTHING)
     if is_first:
         fight.offer(Action.RETREAT, Action.SURRENDER)
         fight.more_to_plan(int(has_two_actions(may)))
+    elif fighter.first_manoeuvre:
+        fight.already_planned(Action.SURRENDER, fighter.first_manoeuvre)
     else:
         fight.already_planned(fighter.first)
     return fight.ask(fighter, plan)
@@ -132,9 +144,11 @@ def effort_for(fighter: Fighter) -> Effort:
 
 
 @ruleset.decision(
-    "plan", exits={Action.RETREAT: Fate.RETREATED, Action.SURRENDER: Fate.SURRENDERED}
+    "plan",
+    exits={Action.RETREAT: Fate.RETREATED, Action.SURRENDER: Fate.SURRENDERED},
+    _varied=Action.ATTACK,
 )
-def plan(fight: Fight, rules: Rules, action: Action) -> Step:
+def plan(fight: Fight, rules: Rules, action: Action, manoeuvre: int) -> Step:
     fighter = fight.chooser
     if action == Action.SURRENDER:
         take_out(fight, fighter, Fate.SURRENDERED)
@@ -146,12 +160,13 @@ def plan(fight: Fight, rules: Rules, action: Action) -> Step:
             fighter.spells -= action == Action.SPELL
             if effort_for(fighter) == Effort.HALF:
                 fighter.tell("will do that at half skill")
-            add_to_plan(fighter, action, effort_for(fighter))
+            take_up(fighter, rules.moves[manoeuvre])
+            add_to_plan(fighter, action, effort_for(fighter), manoeuvre)
             if has_two_actions(fighter.may) and fighter.second == Action.NOTHING:
                 return call_for_plan
         if fighter.may == May.ATTACK_AND_DODGE and not is_lame(fighter):
             fighter.tell("will also dodge")
-            add_to_plan(fighter, Action.DODGE, Effort.BONUS)
+            add_to_plan(fighter, Action.DODGE, Effort.BONUS, 0)
         if not is_offensive(fighter.first):
             leave_line(fight, fighter)
     fighter.may = May.SHIELD_PARRY
@@ -168,6 +183,8 @@ def take_turn(fight: Fight, rules: Rules) -> Step:
     for fighter in fight.standing:
         drop_what_is_pointless(fight, fighter)
     if not begin_next_turn(fight):
+        for fighter in fight.standing:
+            fighter.defence_bonus = 0
         return roll_advantage
     if fight.actor.first == Action.RETREAT:
         get_away(fight, fight.actor)
@@ -177,7 +194,7 @@ def take_turn(fight: Fight, rules: Rules) -> Step:
 
 @ruleset.step()
 def next_action(fight: Fight, rules: Rules) -> Step:
-    fight.spell = fight.feint = False
+    fight.spell, fight.manoeuvre = False, 0
     fight.level, fight.location, fight.parried = Level.CRITICAL, Location.RIGHT_LEG, 0
     if not is_offensive(fight.actor.first):
         return take_turn
@@ -203,10 +220,10 @@ def cast_spell(fight: Fight, rules: Rules, dice: Dice) -> Step:
 @ruleset.roll("attack", "output")
 def roll_attack(fight: Fight, rules: Rules, dice: Dice) -> Step:
     attacker = fight.actor
-    fight.feint = attacker.first == Action.FEINT
+    fight.manoeuvre = attacker.first_manoeuvre
     skill = half(attacker.sheet.attack) if is_lame(attacker) else attacker.sheet.attack
     skill = at_effort(skill, use_up(attacker, attacker.first), rules)
-    fight.level = roll_skill(rules, dice, attacker, skill - rules.feint.attack * fight.feint)
+    fight.level = roll_skill(rules, dice, attacker, skill + rules.moves[fight.manoeuvre].to_hit)
     return call_for_defence if fight.level <= Level.SUCCESS else next_action
 
 
@@ -288,7 +305,8 @@ def dodge(fight: Fight, rules: Rules, dice: Dice) -> Step:
 
 
 def roll_defence(fight: Fight, rules: Rules, dice: Dice, skill: int, effort: Effort) -> Level:
-    skill = at_effort(skill, effort, rules) - rules.feint.defence * fight.feint
+    skill = at_effort(skill, effort, rules) + fight.target.defence_bonus
+    skill += rules.moves[fight.manoeuvre].foe_defence
     return roll_skill(rules, dice, fight.target, skill)
 
 
@@ -297,7 +315,7 @@ def roll_defence(fight: Fight, rules: Rules, dice: Dice, skill: int, effort: Eff
 
 @ruleset.step()
 def strike_home(fight: Fight, rules: Rules) -> Step:
-    fight.feint = False
+    fight.manoeuvre = kept_for_damage(rules.moves, fight.manoeuvre)
     for fighter in fight.standing:
         drop_what_is_pointless(fight, fighter)
     fight.location = Location.CHEST  # ours: without locations, the body's armour counts
@@ -318,7 +336,8 @@ def roll_damage(fight: Fight, rules: Rules, dice: Dice) -> Step:
     if fight.spell:
         damage = dice.roll(attacker.sheet.spell.damage, attacker)
     else:
-        damage = dice.roll(attacker.figures.damage[fight.level.value], attacker) - fight.parried
+        damage = dice.roll(attacker.figures.damage[fight.level.value], attacker)
+        damage += rules.moves[fight.manoeuvre].damage - fight.parried
         if fight.level != Level.CRITICAL:
             damage -= target.figures.armour_points[location.value]
     damage = max(0, damage)

@@ -6,6 +6,10 @@ from typing import Any
 from ...engine import state
 from ...engine.state import between, spanning
 from ...settings import Words
+from ..manoeuvring import (
+    any_manoeuvre,
+    any_modifier,
+)
 from ..turns import Declarer
 from .figures import Figures
 from .keys import Character, Location, May, Rules
@@ -14,7 +18,6 @@ from .keys import Character, Location, May, Rules
 class Action(Words):
     NOTHING = auto()
     ATTACK = auto()
-    FEINT = auto()
     SPELL = auto()
     PARRY = auto()
     DODGE = auto()
@@ -66,15 +69,19 @@ class Fighter(Declarer):
     # What is left of their plan
     first: Action
     first_effort: Effort
+    first_manoeuvre: int = any_manoeuvre()
     second: Action
     second_effort: Effort
+    second_manoeuvre: int = any_manoeuvre()
+    defence_bonus: int = any_modifier("defence", times=2)
+    next_advantage: int = any_modifier("advantage", times=2)
 
 
 class Fight(state.Fight[Fighter]):
     rules: Rules
     # The attack under way
     spell: bool
-    feint: bool
+    manoeuvre: int = any_manoeuvre()
     level: Level
     parried: int = spanning(  # the armour points in its way
         lambda scenario: [max(s.shield, s.weapon.armour_points) for s in scenario.sheets]

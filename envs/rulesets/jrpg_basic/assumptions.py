@@ -3,8 +3,14 @@
 from collections.abc import Iterator
 from typing import Any
 
+from ..manoeuvres import house_rules
 from ..turns import shared_assumptions
 from .keys import Surprise
+
+_MANOEUVRES = (
+    "a manoeuvre is picked as a weapon attack is made, after any perilous save and before a shot "
+    "strays. Its defence holds until the fighter's next turn."
+)
 
 
 def assumptions(scenario: Any) -> Iterator[str]:
@@ -66,4 +72,5 @@ def assumptions(scenario: Any) -> Iterator[str]:
             "checking reveals them. A lone fighter checks twice, and among equals in dexterity "
             "the first and the last listed check."
         )
+    yield from house_rules(rules, _MANOEUVRES)
     yield from shared_assumptions(scenario, retreat="")

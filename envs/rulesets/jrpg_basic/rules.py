@@ -10,6 +10,11 @@ from ...engine.rolling import Dice
 from ...engine.ruleset import Ruleset
 from ...engine.state import Fate, Step
 from ...settings import Words
+from ..manoeuvring import (
+    kept_for_damage,
+    offer_manoeuvres,
+    take_up,
+)
 from ..turns import begin_next_turn, get_away, take_out
 from .assumptions import assumptions
 from .keys import WEAPONS, Rules, Surprise
@@ -48,6 +53,10 @@ ruleset = Ruleset(
 class Spell(Words):
     SINGLE = auto()
     AREA = auto()
+
+
+class Blow(Words):
+    STRIKE = auto()  # or a manoeuvre
 
 
 @ruleset.step()
@@ -90,12 +99,12 @@ def leader(fight: Fight, side: int) -> Fighter:
 
 @ruleset.step()
 def take_turn(fight: Fight, rules: Rules) -> Step:
-    fight.action, fight.area, fight.surprise = Action.WAIT, False, False
+    fight.action, fight.area, fight.surprise, fight.manoeuvre = Action.WAIT, False, False, 0
     settle_melees(fight)
     if not begin_next_turn(fight):
         return roll_initiative
     fighter, sheet = fight.actor, fight.actor.sheet
-    fighter.intercepting = False
+    fighter.intercepting, fighter.defence_bonus = False, 0
     for action in (Action.ATTACK, Action.CHARGE, Action.ENGAGE):
         if has_target(fight, action, fighter):
             fight.offer(action)
@@ -236,9 +245,8 @@ def act(fight: Fight, rules: Rules) -> Step:
         come_to_blows(fight, rules, fighter, fight.target)
     if Action.ATTACK <= action <= Action.ENGAGE:
         fight.action = Action.ATTACK
-        return roll_attack
-    if action == Action.SHOOT:
-        return fire_into_melee if fight.target.melee > 0 else roll_attack
+    if Action.ATTACK <= action <= Action.SHOOT:
+        return call_for_blow
     if action == Action.CAST:
         return cast_area if fight.area else cast_single
     if action == Action.HIDE:
@@ -276,6 +284,27 @@ def search(fight: Fight, fighter: Fighter) -> None:
             enemy.position = Position.RANGED
 
 
+@ruleset.step()
+def call_for_blow(fight: Fight, rules: Rules) -> Step:
+    offer_manoeuvres(fight, rules.moves, fight.actor, Blow.STRIKE, fight.action == Action.SHOOT)
+    if not fight.has_offer:
+        return let_fly
+    fight.offer(Blow.STRIKE)
+    return fight.ask(fight.actor, pick_blow)
+
+
+@ruleset.decision("blow", _varied=Blow.STRIKE)
+def pick_blow(fight: Fight, rules: Rules, blow: Blow, manoeuvre: int) -> Step:
+    take_up(fight.actor, rules.moves[manoeuvre])
+    fight.manoeuvre = manoeuvre
+    return let_fly
+
+
+@ruleset.step()
+def let_fly(fight: Fight, rules: Rules) -> Step:
+    return fire_into_melee if fight.action == Action.SHOOT and fight.target.melee else roll_attack
+
+
 @ruleset.roll("stray", "output")
 def fire_into_melee(fight: Fight, rules: Rules, dice: Dice) -> Step:
     """The target is drawn from everyone else in it, friends too."""
@@ -296,6 +325,8 @@ def fire_into_melee(fight: Fight, rules: Rules, dice: Dice) -> Step:
 def roll_attack(fight: Fight, rules: Rules, dice: Dice) -> Step:
     attacker = fight.actor
     bonus = attacker.sheet.attack_bonus + rules.surprise_bonus * fight.surprise
+    bonus += rules.moves[fight.manoeuvre].to_hit
+    fight.manoeuvre = kept_for_damage(rules.moves, fight.manoeuvre)
     if dice.at_least(rules.attack_die, attacker, armour_class(fight.target, rules) - bonus):
         return roll_damage
     attacker.tell("misses")
@@ -305,7 +336,7 @@ def roll_attack(fight: Fight, rules: Rules, dice: Dice) -> Step:
 def armour_class(fighter: Fighter, rules: Rules) -> int:
     classes, sheet = rules.armour_class, fighter.sheet
     worn = (classes.none, classes.leather, classes.chain, classes.plate)[sheet.armour.value]
-    return worn + classes.shield * sheet.shield
+    return worn + classes.shield * sheet.shield + fighter.defence_bonus
 
 
 @ruleset.roll("damage", "output")
@@ -313,6 +344,7 @@ def roll_damage(fight: Fight, rules: Rules, dice: Dice) -> Step:
     sheet = fight.actor.sheet
     uses_sidearm = sheet.weapon.ranged and fight.action == Action.ATTACK
     damage = dice.roll(sheet.sidearm if uses_sidearm else sheet.weapon.damage, fight.actor)
+    damage += rules.moves[fight.manoeuvre].damage
     if fight.surprise and sheet.thief:
         damage *= rules.thief_multiple
     harm(fight, fight.target, damage)

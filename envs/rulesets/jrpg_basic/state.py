@@ -5,6 +5,9 @@ from enum import auto
 from ...engine import state
 from ...engine.state import between, spanning
 from ...settings import Words
+from ..manoeuvring import (
+    any_manoeuvre,
+)
 from ..turns import FighterInLine
 from .keys import Character, Rules
 
@@ -52,3 +55,4 @@ class Fight(state.Fight[Fighter]):
     action: Action
     area: bool
     surprise: bool
+    manoeuvre: int = any_manoeuvre()

@@ -3,8 +3,14 @@
 from collections.abc import Iterator
 from typing import Any
 
+from ..manoeuvres import house_rules
 from ..turns import shared_assumptions
 from .keys import WEAPONS
+
+_MANOEUVRES = (
+    "a manoeuvre's defence holds until the fighter's next turn, and its damage is added after the"
+    " weapon's cap."
+)
 
 
 def assumptions(scenario: Any) -> Iterator[str]:
@@ -24,4 +30,5 @@ def assumptions(scenario: Any) -> Iterator[str]:
             f"From the d20 rules: fighting defensively is an attack at -{rules.defensive_penalty}, "
             f"for +{rules.defensive_bonus} to the defence number until the fighter's next turn."
         )
+    yield from house_rules(rules, _MANOEUVRES)
     yield from shared_assumptions(scenario, retreat="leaves at once, in place of attacking")

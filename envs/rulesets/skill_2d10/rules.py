@@ -9,7 +9,19 @@ from ...engine.rolling import Dice
 from ...engine.ruleset import Ruleset
 from ...engine.state import Fate, Step
 from ...settings import Words
-from ..turns import ask_for_target, begin_next_turn, get_away, line_up, next_to_declare, take_out
+from ..manoeuvring import (
+    offer_manoeuvres,
+    take_up,
+)
+from ..turns import (
+    ask_for_target,
+    begin_next_turn,
+    get_away,
+    line_up,
+    line_up_again,
+    next_to_declare,
+    take_out,
+)
 from .assumptions import assumptions
 from .keys import WEAPONS, Rules
 from .state import Fight, Fighter
@@ -22,6 +34,7 @@ ruleset = Ruleset(
     assumptions=assumptions,
     weapons=WEAPONS,
     turned_round=lambda rules: rules,
+    treats_twins_alike=lambda rules: True,
     study=study,
 )
 
@@ -32,8 +45,7 @@ class Shield(Words):
 
 
 class Action(Words):
-    ATTACK = auto()
-    FIGHT_DEFENSIVELY = auto()
+    ATTACK = auto()  # or a manoeuvre, such as fighting defensively
     RETREAT = auto()
     SURRENDER = auto()
 
@@ -66,8 +78,7 @@ def net_reflex(fighter: Fighter) -> int:
 def begin_round(fight: Fight, rules: Rules) -> Step:
     for fighter in fight.standing:
         fighter.undeclared = fighter.sheet.shield
-        for other in fight.standing:
-            fighter.place += other.order <= fighter.order
+    line_up_again(fight)
     return call_for_shield
 
 
@@ -101,8 +112,7 @@ def raise_shield(fighter: Fighter, rules: Rules, roll: int) -> None:
 
 
 def defence_number(fighter: Fighter, rules: Rules) -> int:
-    bonus = fighter.shield_roll + rules.defensive_bonus * fighter.defensive
-    return rules.take_10 + net_reflex(fighter) + bonus
+    return rules.take_10 + net_reflex(fighter) + fighter.shield_roll + fighter.defence_bonus
 
 
 # 3. Turns, in initiative order
@@ -114,23 +124,25 @@ def take_turn(fight: Fight, rules: Rules) -> Step:
         for fighter in fight.standing:
             fighter.shield_roll = 0
         return begin_round
-    fight.actor.defensive = False
+    fight.actor.defence_bonus = 0
     fight.offer(Action.ATTACK, Action.RETREAT, Action.SURRENDER)
-    if rules.fight_defensively:
-        fight.offer(Action.FIGHT_DEFENSIVELY)
+    offer_manoeuvres(fight, rules.moves, fight.actor, Action.SURRENDER, False)
     return fight.ask(fight.actor, act)
 
 
 @ruleset.decision(
-    "action", exits={Action.RETREAT: Fate.RETREATED, Action.SURRENDER: Fate.SURRENDERED}
+    "action",
+    exits={Action.RETREAT: Fate.RETREATED, Action.SURRENDER: Fate.SURRENDERED},
+    _varied=Action.ATTACK,
 )
-def act(fight: Fight, rules: Rules, action: Action) -> Step:
+def act(fight: Fight, rules: Rules, action: Action, manoeuvre: int) -> Step:
+    take_up(fight.actor, rules.moves[manoeuvre])
     if action == Action.RETREAT:
         get_away(fight, fight.actor)
     elif action == Action.SURRENDER:
         take_out(fight, fight.actor, Fate.SURRENDERED)
-    else:
-        fight.actor.defensive = action == Action.FIGHT_DEFENSIVELY
+    elif rules.moves[manoeuvre].attacks:
+        fight.manoeuvre = manoeuvre
         return ask_for_target(fight, attack)
     return take_turn
 
@@ -148,13 +160,15 @@ def attack(fight: Fight, rules: Rules, target: Fighter) -> Step:
 def roll_attack(fight: Fight, rules: Rules, dice: Dice) -> Step:
     attacker, target, weapon = fight.actor, fight.target, fight.actor.sheet.weapon
     roll = dice.roll(rules.check_dice, attacker)
-    total = roll + attacker.sheet.attack - attacker.wounds
-    total -= rules.defensive_penalty * attacker.defensive
+    move = rules.moves[fight.manoeuvre]
+    fight.manoeuvre = 0
+    total = roll + attacker.sheet.attack - attacker.wounds + move.to_hit
     margin = total - defence_number(target, rules)
     if margin < 0:
         attacker.tell("misses")
         return take_turn
     damage = min(margin - target.sheet.armour.reduction, weapon.max_damage * attacker.sheet.attacks)
+    damage += move.damage
     if roll >= weapon.crit_from:
         attacker.tell("scores a critical")
         damage += weapon.crit_bonus

@@ -12,8 +12,8 @@ def always_attack(fight: Fight, rules: Rules) -> Action:
     return Action.ATTACK
 
 
-def always_defensively(fight: Fight, rules: Rules) -> Action:
-    return Action.FIGHT_DEFENSIVELY
+def always_defensively(fight: Fight, rules: Rules) -> int:
+    return 1  # its row of `Rules.moves`
 
 
 def easiest_to_fell(fight: Fight, rules: Rules) -> Fighter:

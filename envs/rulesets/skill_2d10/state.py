@@ -4,7 +4,10 @@ from typing import Any
 
 from ...engine import state
 from ...engine.state import between, spanning
-from ..turns import Declarer
+from ..manoeuvring import (
+    any_manoeuvre,
+)
+from ..turns import KeepsOrder
 from .keys import Character, Rules
 
 
@@ -13,13 +16,12 @@ def _best_shield_roll(scenario: Any) -> int:
     return int(rules.check_dice.totals[-1] - rules.take_10) * shields
 
 
-class Fighter(Declarer):
+class Fighter(KeepsOrder):
     sheet: Character
     wounds: int = spanning(lambda scenario: [sheet.fortitude - 1 for sheet in scenario.sheets])
-    order: int = between(0, lambda scenario: len(scenario.sheets))  # their place in every round
     shield_roll: int = between(0, _best_shield_roll)  # by how much it beat taking 10
-    defensive: bool
 
 
 class Fight(state.Fight[Fighter]):
     rules: Rules
+    manoeuvre: int = any_manoeuvre()  # of the attack under way

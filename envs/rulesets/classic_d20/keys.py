@@ -1,0 +1,98 @@
+"""The scenario keys of `classic-d20`. No one edition is followed, so the numbers are ours."""
+
+from enum import auto
+from functools import cached_property
+from typing import Annotated, Self
+
+from pydantic import model_validator
+
+from ...dice import Bonus, Die
+from ...settings import Modifier, Settings, Sheet, Switch, Words
+from .. import manoeuvres
+from ..manoeuvres import Move, beside, moves_of
+from ..turns import HitPoints
+
+
+class Initiative(Words):
+    ONCE = auto()
+    EACH_ROUND = auto()
+    HEROES_FIRST = auto()  # with no roll, each side in the order listed
+    FOES_FIRST = auto()
+
+
+class Manoeuvre(manoeuvres.Manoeuvre):
+    to_hit: Modifier = 0
+    """Added to the attack roll."""
+    damage: Modifier = 0
+    """Added to the damage of a hit, once even on a critical."""
+    defence: Modifier = 0
+    """Added to armour class until the fighter's next turn."""
+    advantage: Modifier = 0
+    """Added to the next initiative roll. It needs initiative = "each-round"."""
+    heal: Bonus = Bonus.parse("0")
+    """Hit points regained first, up to those that the fighter began with."""
+    attacks: Switch = True
+    """With false, the fighter does this in place of attacking."""
+
+
+_OWN = (
+    Manoeuvre(name="power-attack", to_hit=-5, damage=5),
+    Manoeuvre(name="dodge", attacks=False, defence=4),
+    Manoeuvre(name="potion", attacks=False, heal=Bonus.parse("2d4+2"), uses=1),
+)
+
+
+class Rules(Settings):
+    initiative: Initiative = Initiative.ONCE
+    """Whether the order is rolled once or each round, or one side always goes first."""
+    initiative_die: Die = Die.parse("d20")
+    """Each fighter rolls it and adds their bonus, and the highest acts first."""
+    attack_die: Die = Die.parse("d20")
+    """With the attack bonus, it must meet the target's armour class."""
+    criticals: Switch = True
+    """Whether the die's top face always hits, for double damage dice, and its lowest misses."""
+    manoeuvres: Annotated[tuple[Manoeuvre, ...], beside(*_OWN)] = _OWN
+    """More actions, with our numbers. Rows join or change these; uses = 0 withdraws one."""
+
+    @model_validator(mode="after")
+    def _advantage_needs_a_roll(self) -> Self:
+        for row in self.manoeuvres:
+            if row.advantage and row.uses and self.initiative != Initiative.EACH_ROUND:
+                raise ValueError(
+                    f"the manoeuvre '{row.name}' has an advantage, but there is no later "
+                    'initiative roll for it to change. Write initiative = "each-round".'
+                )
+        return self
+
+    @cached_property
+    def moves(self) -> tuple[Move, ...]:
+        return moves_of(self.manoeuvres)
+
+
+class Weapon(Settings):
+    damage: Die = Die.parse("d8")
+    """Rolled on a hit, with any bonus from strength: "d8+2"."""
+    crit_from: Modifier = 20
+    """A hit whose die shows this or more is a critical too."""
+
+
+WEAPONS = {
+    "dagger": Weapon(damage=Die.parse("d4")),
+    "shortsword": Weapon(damage=Die.parse("d6")),
+    "longsword": Weapon(),
+    "greataxe": Weapon(damage=Die.parse("d12")),
+    "greatsword": Weapon(damage=Die.parse("2d6")),
+}
+
+
+class Character(Sheet):
+    hit_points: HitPoints = 10
+    """The fighter is out at 0."""
+    armour_class: Modifier = 12
+    """What an attack must meet. Higher is better."""
+    attack_bonus: Modifier = 1
+    """Added to the attack roll."""
+    initiative_bonus: Modifier = 0
+    """Added to the initiative roll."""
+    weapon: Weapon = WEAPONS["longsword"]
+    """A weapon's name, or its figures."""
