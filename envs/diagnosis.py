@@ -11,14 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from .blame import (
-    Place,
-    blamed,
-    no_such_member,
-    place_of_field,
-    place_of_function,
-    plugin_files,
-)
+from .blame import Place, blamed, no_such_member, place_of_field, place_of_function, plugin_files
 from .engine.dispatch import Desk, dispatcher
 from .engine.game import Game
 from .engine.memory import WORD, words

@@ -9,6 +9,7 @@ from .engine.machine import Machine
 from .engine.memory import Ints
 from .errors import InputError, suggest
 from .settings import SIDES
+from .spelling import as_known
 
 _FORM = re.compile(r"(?:([^.:]*)(?:\.([0-9]{1,9}))?:)?(?:([^/:]*)/)?([^/:]+)")
 
@@ -83,6 +84,7 @@ def _parse(game: Game, text: str) -> tuple[list[int], int]:
             f"'{decision}' is no decision with options. {suggest(decision, decisions)}"
         )
     options = [option for option in game.options if decision in (option.decision, None, "")]
+    name = as_known(name, (option.name for option in options))
     bits = sum(option.bit for option in options if option.name == name)
     if not bits:
         raise InputError(f"'{name}' is not an option. {suggest(name, (o.name for o in options))}")

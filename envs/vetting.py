@@ -3,6 +3,7 @@
 import builtins
 import dataclasses
 import dis
+import inspect
 import random
 from types import FunctionType
 from typing import get_args
@@ -15,6 +16,7 @@ from .engine.compiler import jit_is_off
 from .engine.dispatch import dispatcher
 from .engine.ruleset import Ruleset
 from .engine.sources import Sources, own_members
+from .engine.state import Fight, Fighter
 from .engine.views import Annotation, class_of, is_words, layout
 from .settings import Settings, Sheet
 
@@ -36,9 +38,8 @@ def vet(ruleset: Ruleset, place: str) -> None:
         if not (isinstance(kind, type) and issubclass(kind, base)):
             raise place_of_field(owner, name).error(f"`{name}` must be a {base.__name__} class.")
         _vet_keys(kind)
-    for owner in (ruleset.fight, ruleset.fighter):
-        for field in layout(owner).values():
-            _vet_words(field.kind)
+    _vet_fields(ruleset.fight, Fight)
+    _vet_fields(ruleset.fighter, Fighter)
     for decision in ruleset.decisions.values():
         for option in decision.options:
             _vet_words(type(option))
@@ -48,7 +49,18 @@ def vet(ruleset: Ruleset, place: str) -> None:
     members = (member for view in sources.views for member in own_members(view).values())
     for function in (*sources.helpers, *(getattr(each, "fget", each) for each in members)):
         if isinstance(function, FunctionType) and function.__code__.co_filename in plugin_files:
-            _vet_names(function)
+            _vet_names(function, set(layout(Fighter)) - set(layout(ruleset.fight)))
+
+
+def _vet_fields(view: type, base: type) -> None:
+    taken = {*layout(base), *dir(base)} - {"rules", "sheet", "figures"}
+    for cls in view.__mro__[: view.__mro__.index(base)]:
+        for name in inspect.get_annotations(cls):
+            if name in taken:
+                problem = f"every {base.__name__} already has '{name}'. Choose another name."
+                raise place_of_field(cls, name).error(problem)
+    for field in layout(view).values():
+        _vet_words(field.kind)
 
 
 def _vet_keys(table: type[Settings]) -> None:
@@ -80,13 +92,17 @@ def _vet_words(kind: Annotation) -> None:
                 raise place_of_field(kind, name).error(f"write `{name} = auto()`.")
 
 
-def _vet_names(function: FunctionType) -> None:
+def _vet_names(function: FunctionType, read_only: set[str]) -> None:
     """numba gives no line for an unknown name, hangs on `print`, and accepts `random`."""
     code, known = function.__code__, vars(builtins) | function.__globals__
     for each in dis.get_instructions(function):
         place = Place(code.co_filename, (each.positions and each.positions.lineno) or 1)
         if each.opname == "LOAD_GLOBAL" and each.argval not in known:
             raise place.error(not_defined(each.argval, [*code.co_varnames, *function.__globals__]))
+        if each.opname == "STORE_ATTR" and each.argval in read_only:
+            raise place.error(
+                f"a fighter's '{each.argval}' cannot be set. To put them out, use `fight.remove`."
+            )
         value = known[each.argval] if each.opname == "LOAD_GLOBAL" else None
         if value is print and not jit_is_off():
             raise place.error(

@@ -145,5 +145,7 @@ def test_the_audit_prices_each_manoeuvre_before_the_exits():
 
 
 def test_the_sensible_script_beats_plain_attacks():
-    match = tiltyard.evaluate(RULESET, heroes="sensible", foes="always-attack", fights=4000)
+    match = tiltyard.evaluate(
+        RULESET, heroes="sensible", foes="always-attack", fights=4000, exact=False
+    )
     assert match.interval[0] > 55

@@ -329,7 +329,7 @@ def test_in_turn_an_exit_is_taken_at_once(fight, action, stake):
 def test_sensible_does_as_well_as_the_other_scripts(seat, rival):
     def score(script):
         agents = {"heroes": "sensible", "foes": "sensible", seat: script}
-        return tiltyard.evaluate("deeper-bones/party", **agents, fights=4000).score
+        return tiltyard.evaluate("deeper-bones/party", **agents, fights=4000, exact=False).score
 
     assert 40 < score("sensible") < 60
     assert (score("sensible") - score(rival)) * (1 if seat == "heroes" else -1) >= 0

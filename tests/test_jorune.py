@@ -345,7 +345,7 @@ def test_evade_is_dead_unless_agility_beats_rank(agility, is_dead):
 @pytest.mark.parametrize("scenario", [RULESET, "jorune/dyshas", "jorune/party"])
 def test_sensible_does_as_well_as_the_other_scripts_from_either_seat(scenario):
     def score(heroes, foes):
-        return tiltyard.evaluate(scenario, heroes=heroes, foes=foes, fights=2000).score
+        return tiltyard.evaluate(scenario, heroes=heroes, foes=foes, fights=2000, exact=False).score
 
     for other in ("always-attack", "turtle"):
         assert score("sensible", "always-attack") >= score(other, "always-attack")
@@ -353,7 +353,9 @@ def test_sensible_does_as_well_as_the_other_scripts_from_either_seat(scenario):
 
 
 def test_the_party_is_a_fair_fight():
-    found = tiltyard.evaluate("jorune/party", heroes="sensible", foes="sensible", fights=2000)
+    found = tiltyard.evaluate(
+        "jorune/party", heroes="sensible", foes="sensible", fights=2000, exact=False
+    )
     assert 40 < found.score < 60
 
 

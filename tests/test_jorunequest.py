@@ -319,7 +319,9 @@ def test_a_feint_that_changes_nothing_stands_in_for_an_attack():
 
 def test_the_unskilled_act_less_often_and_roll_fewer_dice():
     per_round = runpy.run_path(str(ROOT / "benchmarks" / "dice_by_skill.py"))["per_round"]
-    novice, middling, master = (per_round(skill, fights=100) for skill in (10, 60, 100))
+    novice, middling, master = (
+        per_round(skill, fights=100, exact=False) for skill in (10, 60, 100)
+    )
     assert novice["dice"] + 1 < middling["dice"] < master["dice"] - 1
     assert novice["attack"] < middling["attack"] < master["attack"]
     # At -3 a fighter has two actions on 14 to 20, and there are two fighters.
@@ -329,7 +331,9 @@ def test_the_unskilled_act_less_often_and_roll_fewer_dice():
 @pytest.mark.parametrize("scenario", [RULESET, "jorunequest/locations", "jorunequest/party"])
 def test_sensible_beats_the_other_scripts_from_either_seat(scenario):
     def score(heroes, foes):
-        return tiltyard.evaluate(scenario, heroes=heroes, foes=foes, fights=10_000).score
+        return tiltyard.evaluate(
+            scenario, heroes=heroes, foes=foes, fights=10_000, exact=False
+        ).score
 
     for other in ("always-attack", "turtle"):
         assert score("sensible", "always-attack") > score(other, "always-attack")
@@ -337,7 +341,9 @@ def test_sensible_beats_the_other_scripts_from_either_seat(scenario):
 
 
 def test_the_party_is_a_fair_fight():
-    found = tiltyard.evaluate("jorunequest/party", heroes="sensible", foes="sensible", fights=2000)
+    found = tiltyard.evaluate(
+        "jorunequest/party", heroes="sensible", foes="sensible", fights=2000, exact=False
+    )
     assert 40 < found.score < 60
 
 
@@ -348,7 +354,7 @@ def test_the_party_is_a_fair_fight():
 def test_a_stand_in_is_listed_where_it_applies(change, stand_in):
     def is_listed(*changes):
         found = tiltyard.evaluate(
-            RULESET, heroes="sensible", foes="sensible", fights=10, overrides=changes
+            RULESET, heroes="sensible", foes="sensible", fights=10, exact=False, overrides=changes
         )
         return any(re.match(f"Our stand-in:.*{stand_in}", line) for line in found.assumptions)
 

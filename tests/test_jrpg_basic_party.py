@@ -397,7 +397,7 @@ def test_a_partner_who_checks_gives_up_their_intercept(party):
 def test_sensible_outplays_the_other_scripts(seat, rival):
     def score(script):
         agents = {"heroes": "sensible", "foes": "sensible", seat: script}
-        return tiltyard.evaluate(RULESET, **agents, fights=4000).score
+        return tiltyard.evaluate(RULESET, **agents, fights=4000, exact=False).score
 
     assert 40 < score("sensible") < 60
     assert (score("sensible") > score(rival)) == (seat == "heroes")

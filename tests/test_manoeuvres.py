@@ -48,7 +48,7 @@ def test_a_row_in_a_file_is_an_option_everywhere(tmp_path):
     )
     verdicts = {row.option: row for row in tiltyard.audit(path).options if row.side == "heroes"}
     assert (verdicts["attack"].verdict, verdicts["attack"].outclassed_by) == ("dead", "sure-strike")
-    free, banned = (tiltyard.solve(path, ban=ban).score for ban in ([], ["heroes:sure-strike"]))
+    free, banned = (tiltyard.solve(path, ban=ban).score for ban in ([], ["heroes:Sure Strike"]))
     assert free - banned == pytest.approx(verdicts["sure-strike"].worth, abs=1e-6)
     assert tiltyard.solve(path, ban=["sure-strike"]).value == pytest.approx(0.008837537, abs=1e-8)
     env = gymnasium.make("tiltyard/DeeperBones-v0", scenario=path)
@@ -80,6 +80,7 @@ def test_each_limited_row_is_counted_apart(fight):
         (RULESET, rows("{name='dodge', damage=1}"), "'dodge' makes no attack"),
         (RULESET, trick("to_hti=1"), "0.to_hti: is not a known key. Did you mean 'to_hit'?"),
         (RULESET, trick("damage=1, injury=1"), "the same key"),
+        (RULESET, trick("heal='d4-2'"), "0.heal: 'd4-2' can come up under 0"),
         (RULESET, trick("uses=-1"), "0.uses: must be a whole number from 0 to 100"),
         (RULESET, trick("uses=true"), "0.uses: must be a whole number"),
         (RULESET, rows("{to_hit=1}"), "0.name: is missing"),

@@ -247,7 +247,7 @@ def test_an_audit_never_finds_take_10_worth_anything(scenario, changes):
 def test_sensible_outplays_the_other_scripts(seat, rival):
     def score(script):
         agents = {"heroes": "sensible", "foes": "sensible", seat: script}
-        return tiltyard.evaluate("skill-2d10/party", **agents, fights=4000).score
+        return tiltyard.evaluate("skill-2d10/party", **agents, fights=4000, exact=False).score
 
     assert 40 < score("sensible") < 60
     assert (score("sensible") > score(rival)) == (seat == "heroes")

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..blame import is_plugin
 from ..diagnosis import explain_compiling, explain_running
-from ..errors import RulesError
+from ..errors import InputError, RulesError
 from .agent import Agent
 from .compiler import jit_is_off, pointer_to
 from .dispatch import Desk, dispatcher, recorder
@@ -47,7 +47,12 @@ class Machine:
             (self._block.add(sheet, ruleset.sheet), self._block.add(worked_out, figures))
             for sheet, worked_out in zip(scenario.sheets, scenario.figures, strict=True)
         ]
-        self.root = self._block.seal()
+        try:
+            self.root = self._block.seal()
+        except OverflowError:  # a plug-in's key that has no limits
+            raise InputError(
+                f"{scenario.name}: has a number of over 18 digits. Lower it."
+            ) from None
         for name, offset in offsets.items():
             words(self.root)[fields[name].slot] = offset
 

@@ -19,7 +19,12 @@ _CHECKS = (
     ("distinctness", Checks.distinctness, "Observations tell choices apart", ""),
     ("secrecy", Checks.secrecy, "Secret picks stay secret", "nobody picks in secret"),
     ("bans", Checks.bans, "A ban never helps", "the fight is too large to solve"),
-    ("swapping", Checks.swapping, "Swapping sides negates the value", "the rules favour a side"),
+    (
+        "swapping",
+        Checks.swapping,
+        "Swapping sides negates the value",
+        "no claim of fairness is made",
+    ),
 )
 
 
@@ -61,7 +66,7 @@ def check(
             detail = run(checks)
             outcome = "skipped" if detail is None else "passed"
         except (Breach, RulesError) as error:
-            detail, outcome = str(error), "failed"
+            detail, outcome = " ".join(str(error).split()), "failed"
         found.append(Check(name=name, claim=claim, outcome=outcome, detail=detail or why_not))
     passed = all(each.outcome != "failed" for each in found)
     return Conformance(scenario=game.scenario.name, passed=passed, checks=tuple(found))

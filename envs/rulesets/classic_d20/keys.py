@@ -4,7 +4,7 @@ from enum import auto
 from functools import cached_property
 from typing import Annotated, Self
 
-from pydantic import model_validator
+from pydantic import AfterValidator, model_validator
 
 from ...dice import Bonus, Die
 from ...settings import Modifier, Settings, Sheet, Switch, Words
@@ -20,6 +20,12 @@ class Initiative(Words):
     FOES_FIRST = auto()
 
 
+def _never_harms(heal: Bonus) -> Bonus:
+    if heal.totals[0] < 0:
+        raise ValueError(f"'{heal.text}' can come up under 0. Healing must be 0 or more.")
+    return heal
+
+
 class Manoeuvre(manoeuvres.Manoeuvre):
     to_hit: Modifier = 0
     """Added to the attack roll."""
@@ -29,7 +35,7 @@ class Manoeuvre(manoeuvres.Manoeuvre):
     """Added to armour class until the fighter's next turn."""
     advantage: Modifier = 0
     """Added to the next initiative roll. It needs initiative = "each-round"."""
-    heal: Bonus = Bonus.parse("0")
+    heal: Annotated[Bonus, AfterValidator(_never_harms)] = Bonus.parse("0")
     """Hit points regained first, up to those that the fighter began with."""
     attacks: Switch = True
     """With false, the fighter does this in place of attacking."""

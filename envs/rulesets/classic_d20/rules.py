@@ -123,7 +123,7 @@ def most_healed(move: Move) -> int:
 @ruleset.roll("healing", "output")
 def heal(fight: Fight, rules: Rules, dice: Dice) -> Step:
     fighter = fight.actor
-    regained = max(0, dice.roll(rules.moves[fight.manoeuvre].heal, fighter))
+    regained = dice.roll(rules.moves[fight.manoeuvre].heal, fighter)
     fighter.hit_points = min(fighter.hit_points + regained, fighter.sheet.hit_points)
     fighter.tell("now has {number} hit points", fighter.hit_points)
     return call_for_target

@@ -7,11 +7,7 @@ Every action but the plain attack is ours.
 from ...engine.rolling import Dice
 from ...engine.ruleset import Ruleset
 from ...engine.state import Fate, Step
-from ..manoeuvring import (
-    offer_manoeuvres,
-    spend_advantage,
-    take_up,
-)
+from ..manoeuvring import offer_manoeuvres, spend_advantage, take_up
 from ..turns import (
     ask_for_target,
     begin_declaring,

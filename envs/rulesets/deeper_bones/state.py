@@ -5,9 +5,7 @@ from enum import auto
 from ...engine import state
 from ...engine.state import between, secret, spanning
 from ...settings import Words
-from ..manoeuvring import (
-    any_manoeuvre,
-)
+from ..manoeuvring import any_manoeuvre
 from ..turns import Declarer
 from .damage import Figures
 from .keys import Character, Rules

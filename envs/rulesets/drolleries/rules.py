@@ -10,11 +10,7 @@ from ...engine.rolling import Dice
 from ...engine.ruleset import Ruleset
 from ...engine.state import Fate, Step
 from ...settings import Words
-from ..manoeuvring import (
-    offer_manoeuvres,
-    spend_advantage,
-    take_up,
-)
+from ..manoeuvring import offer_manoeuvres, spend_advantage, take_up
 from ..turns import (
     ask_for_target,
     begin_declaring,

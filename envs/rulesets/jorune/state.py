@@ -6,9 +6,7 @@ from typing import Any
 from ...engine import state
 from ...engine.state import between, spanning
 from ...settings import Words
-from ..manoeuvring import (
-    any_manoeuvre,
-)
+from ..manoeuvring import any_manoeuvre
 from ..turns import Declarer
 from .keys import Character, Part, Rules
 

@@ -6,10 +6,7 @@ from typing import Any
 from ...engine import state
 from ...engine.state import between, spanning
 from ...settings import Words
-from ..manoeuvring import (
-    any_manoeuvre,
-    any_modifier,
-)
+from ..manoeuvring import any_manoeuvre, any_modifier
 from ..turns import Declarer
 from .figures import Figures
 from .keys import Character, Location, May, Rules

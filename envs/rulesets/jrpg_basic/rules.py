@@ -10,11 +10,7 @@ from ...engine.rolling import Dice
 from ...engine.ruleset import Ruleset
 from ...engine.state import Fate, Step
 from ...settings import Words
-from ..manoeuvring import (
-    kept_for_damage,
-    offer_manoeuvres,
-    take_up,
-)
+from ..manoeuvring import kept_for_damage, offer_manoeuvres, take_up
 from ..turns import begin_next_turn, get_away, take_out
 from .assumptions import assumptions
 from .keys import WEAPONS, Rules, Surprise

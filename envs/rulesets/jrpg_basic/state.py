@@ -5,9 +5,7 @@ from enum import auto
 from ...engine import state
 from ...engine.state import between, spanning
 from ...settings import Words
-from ..manoeuvring import (
-    any_manoeuvre,
-)
+from ..manoeuvring import any_manoeuvre
 from ..turns import FighterInLine
 from .keys import Character, Rules
 

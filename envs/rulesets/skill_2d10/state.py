@@ -4,9 +4,7 @@ from typing import Any
 
 from ...engine import state
 from ...engine.state import between, spanning
-from ..manoeuvring import (
-    any_manoeuvre,
-)
+from ..manoeuvring import any_manoeuvre
 from ..turns import KeepsOrder
 from .keys import Character, Rules
 
