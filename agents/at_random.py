@@ -8,6 +8,8 @@ from ..envs.engine.views import Parcel, View
 
 
 class RandomAgent(Agent):
+    treats_twins_alike = True
+
     def routine(self) -> tuple[Routine, Parcel]:
         return _choose_at_random, Parcel(View)
 

@@ -52,6 +52,7 @@ class OutsideAgent:
 
     def as_book(self, solver: Solver, side: int) -> BookAgent | None:
         """Its pick at each of a side's choices. None if it does not always give the same one."""
+        assert not solver.packing.twins, "it may tell twins apart"
         nodes = solver.offers(self._game.scenario.fighters_of(side))
         chances = np.zeros(len(solver.graph.targets))
         for first in range(0, len(nodes), _POSITIONS_AT_ONCE):

@@ -88,7 +88,7 @@ def audit(
             game,
             trained,
             choices,
-            solver=solver,
+            solver=solver and solver.unmerged,
             thresholds=thresholds,
             most_fights=fights or (_FIGHTS_BESIDE_THE_SOLVER if solver else None),
             seed=seed,

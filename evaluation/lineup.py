@@ -53,8 +53,8 @@ class Lineup:
 
     @property
     def solver(self) -> Solver | None:
-        """None if the fight is too large."""
-        return None if isinstance(self._explored, TooLargeError) else self._explored
+        """One that can grade any agent. None if the fight is too large."""
+        return None if isinstance(self._explored, TooLargeError) else self._explored.unmerged
 
     @cached_property
     def _explored(self) -> Solver | TooLargeError:

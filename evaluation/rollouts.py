@@ -46,7 +46,7 @@ class Arena:
         results, rounds = np.empty(len(series)), np.empty(len(series), np.int64)
         size = _FIGHTERS_PER_CALL // len(self.game.scenario.sheets)
         shares = [slice(first, first + size) for first in range(0, len(series), size)]
-        threads = max(1, min(_cores(), _MOST_THREADS, len(shares)))
+        threads = max(1, min(cores(), _MOST_THREADS, len(shares)))
         machine = self._set_up(threads)
         opening = restrictions.opening(machine) if restrictions else machine.blank
 
@@ -65,7 +65,7 @@ class Arena:
 
     def tally(self, series: Ints) -> tuple[Ints, Ints]:
         """How often each action was on offer and how often picked, as (fighters, actions)."""
-        table = self._set_up(min(_cores(), _MOST_THREADS)).table
+        table = self._set_up(min(cores(), _MOST_THREADS)).table
         counts = np.zeros((len(self._machines), table.headcount, table.actions, 2), np.int64)
         for machine, own in zip(self._machines, counts, strict=True):
             machine.table.tally = own.ctypes.data
@@ -158,5 +158,5 @@ def play_in_python(game: Game, agents: tuple[Agent | OutsideAgent, ...], series:
     return Fights(results, rounds, unfinished)
 
 
-def _cores() -> int:
+def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

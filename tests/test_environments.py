@@ -18,13 +18,12 @@ from toys import toy
 import tiltyard
 from tiltyard import InputError
 from tiltyard.agents.at_random import RandomAgent
-from tiltyard.agents.exact.keys import Finder, make_finder, plan_packing
-from tiltyard.envs.batch import Batch, Setup
+from tiltyard.envs.batch import look_at
 from tiltyard.envs.engine.machine import Machine
-from tiltyard.envs.rulesets import ENV_IDS
+from tiltyard.envs.rulesets import ENV_IDS, bundled_scenarios
 
 ID = "tiltyard/Drolleries-v0"
-BUNDLED = [each.name for each in tiltyard.list_scenarios().scenarios]
+BUNDLED = list(bundled_scenarios())
 CROWD = tiltyard.load_scenario("drolleries/exits", ["heroes.0.count=12", "foes.0.count=12"])
 ODDS = tiltyard.load_scenario(
     "drolleries", ["foes.0.count=5", "rules.called_shots=true", "rules.armour_use=chosen"]
@@ -88,12 +87,8 @@ def test_observations_are_from_the_movers_side():
 def test_no_two_choices_look_alike():
     exact = solver("drolleries/exits", *SMALL, "rules.called_shots=true", "foes.0.armour=1")
     nodes = np.flatnonzero(exact.graph.choosers)
-    batch = Batch(Setup(exact.game, None), len(nodes))
-    batch.reset(np.zeros(len(nodes), np.int64))
-    finder = make_finder(plan_packing(exact.game), exact.graph.keys, 0)
-    for node, row in zip(nodes, batch.fights, strict=True):
-        Finder(finder.address, 0).unpack(node, row.ctypes.data)
-    assert len(np.unique(batch.look().observations, axis=0)) == len(nodes) > 1000
+    seen = look_at(exact.game, exact.fights(nodes)).observations
+    assert len(np.unique(seen, axis=0)) == len(nodes) > 1000
 
 
 @SCENARIOS
@@ -325,7 +320,7 @@ def test_a_copy_made_in_mid_fight_continues_identically(clone, opponent):
     assert play(twin) == original
 
 
-@pytest.mark.parametrize("name", [each.name for each in tiltyard.list_scenarios().scenarios])
+@pytest.mark.parametrize("name", list(bundled_scenarios()))
 def test_a_pickled_scenario_keeps_its_constants_where_a_fight_expects_them(name):
     fight = game(name)
     assert (Machine(fight).blank == Machine(pickle.loads(pickle.dumps(fight))).blank).all()

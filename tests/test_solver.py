@@ -126,7 +126,8 @@ def test_a_small_party_is_solved_and_sampled_alike():
     assert exact.value().upper < -0.2
     optimal = OptimalAgent(exact)
     assert_sampling_agrees(exact, optimal, optimal)
-    assert_sampling_agrees(exact, RandomAgent(), ScriptedAgent(exact.game.ruleset, "sensible"))
+    sensible = ScriptedAgent(exact.game.ruleset, "sensible")
+    assert_sampling_agrees(exact.unmerged, RandomAgent(), sensible)
 
 
 @pytest.mark.parametrize(

@@ -173,7 +173,7 @@ def _read_weights(folder: Path, manifest: _Manifest, game: Game) -> Weights:
 
 
 def _difference(trained: object, given: object, key: str) -> str | None:
-    """The first key whose value differs. Names change nothing in a fight."""
+    """The first key whose value differs. Names and the weapon sheet change nothing in a fight."""
     if isinstance(trained, list) and isinstance(given, list):
         if len(trained) != len(given):
             return f"{key} has {len(trained)} entries, not {len(given)}"
@@ -182,7 +182,7 @@ def _difference(trained: object, given: object, key: str) -> str | None:
         found = (
             _difference(trained.get(name), given.get(name), f"{key}.{name}".lstrip("."))
             for name in trained | given
-            if name != "name"
+            if name != "name" and (key or name != "weapons")
         )
         return next(filter(None, found), None)
     was, now = ("unset" if each is None else json.dumps(each) for each in (trained, given))

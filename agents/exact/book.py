@@ -3,12 +3,12 @@
 import numpy as np
 
 from ...envs.engine.agent import Agent
-from ...envs.engine.flow import offered_actions
+from ...envs.engine.flow import enemy_named_by, offered_actions
 from ...envs.engine.memory import Reals, Routine, lowest_bit, reals, words
 from ...envs.engine.sampler import pick_by_chance
 from ...envs.engine.state import Header
 from ...envs.engine.views import Parcel, View
-from .keys import EMPTY, Finder, make_finder, plan_packing
+from .keys import EMPTY, Finder, make_finder, make_index
 from .solver import Solver
 
 
@@ -24,17 +24,18 @@ class BookAgent(Agent):
     action that is best for unrestricted play."""
 
     def __init__(self, solver: Solver, chances: Reals) -> None:
-        graph, self._packing = solver.graph, plan_packing(solver.game)
+        graph, self._packing = solver.graph, solver.packing
         is_choice, counts = graph.choosers > 0, np.diff(graph.edges).astype(np.int64)
         edges = np.repeat(is_choice, counts)
         self._keys = graph.keys[is_choice]
+        self._index = make_index(self._packing, self._keys)
         self._firsts = np.cumsum(counts[is_choice]) - counts[is_choice]
         self._chances = chances[edges]
         signs = np.repeat(solver.sides[is_choice], counts[is_choice])
         self._values = signs * solver.best_play.values[graph.targets[edges]]
 
     def routine(self) -> tuple[Routine, Parcel]:
-        finder = make_finder(self._packing, self._keys, len(self._keys))
+        finder = make_finder(self._packing, self._keys, self._index)
         return _look_up, Parcel(
             _Book, finder=finder, firsts=self._firsts, chances=self._chances, values=self._values
         )
@@ -43,18 +44,23 @@ class BookAgent(Agent):
 class OptimalAgent(BookAgent):
     def __init__(self, solver: Solver) -> None:
         super().__init__(solver, solver.best_play.chances)
+        self.treats_twins_alike = bool(solver.packing.twins)
 
 
 def _look_up(root: int, address: int, data: int, legal: int) -> int:
     fight, book = Header(address, root), _Book(data, root)
     table, finder = fight._table, Finder(book.finder, root)
-    node = finder.node_at(finder.place_of(address))
+    node = finder.find(fight)
     if node == EMPTY:
         return table.finish(EMPTY)
-    left, edge = offered_actions(fight), words(book.firsts)[node]
+    found = Header(finder.row, root)  # the same fight, with any twins in the node's order
+    left, edge = offered_actions(found), words(book.firsts)[node]
     allowed, best, best_value = 0.0, 0, -2.0
     while left:
         action = lowest_bit(left)
+        if action >= table.first_target:
+            enemy = words(finder.origins)[enemy_named_by(found, action).number]
+            action = table.first_target + fight._fighter(enemy).index
         reals(table.mix)[action] = reals(book.chances)[edge]
         if legal >> action & 1:
             allowed += reals(book.chances)[edge]

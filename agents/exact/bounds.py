@@ -6,7 +6,7 @@ Every step keeps the true value between them, so they are valid whenever the wor
 import numpy as np
 
 from ...envs.engine.compiler import kernel
-from ...envs.engine.memory import Reals
+from ...envs.engine.memory import WORD, Pointer, Reals, halves, reals
 from .graph import BLIND, Graph, Guesses, Parts, Play
 from .guessing import assured, game_at, keep_mix
 from .leaps import Leaps, begin_part, judge_leap, make_leaps, try_leap
@@ -93,40 +93,54 @@ def _solve_parts(
 
 def _inherited_gap(graph: Graph, play: Play, first: int, end: int, bounds: Reals) -> float:
     widest = 0.0
-    for edge in range(graph.edges[first], graph.edges[end]):
-        target = graph.targets[edge]
-        if target < first and play.weights[edge] > 0:
-            widest = max(widest, bounds[target, UPPER] - bounds[target, LOWER])
+    for node in range(first, end):
+        for edge in range(graph.edges[node], graph.edges[node + 1]):
+            target = halves(graph.targets.ctypes.data)[edge]
+            if target < first and _weights_at(graph, play, node)[edge] > 0:
+                widest = _larger(widest, bounds[target, UPPER] - bounds[target, LOWER])
     return widest
+
+
+def _weights_at(graph: Graph, play: Play, node: int) -> Pointer[float]:
+    """To be indexed by the node's edges."""
+    runs, edges = halves(play.runs.ctypes.data), halves(graph.edges.ctypes.data)
+    return reals(play.weights.ctypes.data + WORD * (runs[node] - edges[node]))
 
 
 def _sweep(
     graph: Graph, play: Play, guesses: Guesses, first: int, end: int, bounds: Reals
 ) -> tuple[float, bool]:
-    widest, moved = 0.0, False
+    # Through pointers, since at each look into an array numba allows for a negative index.
+    edges, targets = halves(graph.edges.ctypes.data), halves(graph.targets.ctypes.data)
+    known, widest, moved = reals(bounds.ctypes.data), 0.0, False
     for node in range(first, end):
-        aim = play.aims[node]
-        lower = upper = -2.0 * abs(aim)
-        for edge in range(graph.edges[node], graph.edges[node + 1]):
-            target, weight = graph.targets[edge], play.weights[edge]
-            if aim == 0:
-                lower += weight * bounds[target, LOWER]
-                upper += weight * bounds[target, UPPER]
-            elif weight > 0:
-                lower = max(lower, aim * bounds[target, LOWER])
-                upper = max(upper, aim * bounds[target, UPPER])
-        if aim < 0:
-            lower, upper = -lower, -upper
+        aim, weights = play.aims[node], _weights_at(graph, play, node)
+        if aim == 0:
+            lower = upper = 0.0
+            for edge in range(edges[node], edges[node + 1]):
+                lower += weights[edge] * known[2 * targets[edge] + LOWER]
+                upper += weights[edge] * known[2 * targets[edge] + UPPER]
         elif aim == BLIND:
-            lower, upper = (
-                _guess(guesses, node, bounds, LOWER),
-                _guess(guesses, node, bounds, UPPER),
-            )
-        lower, upper = max(lower, bounds[node, LOWER]), min(upper, bounds[node, UPPER])
-        moved |= (lower != bounds[node, LOWER]) | (upper != bounds[node, UPPER])
-        bounds[node, LOWER], bounds[node, UPPER] = lower, upper
-        widest = max(widest, upper - lower)
+            lower = _guess(guesses, node, bounds, LOWER)
+            upper = _guess(guesses, node, bounds, UPPER)
+        else:
+            lower = upper = -2.0
+            for edge in range(edges[node], edges[node + 1]):
+                if weights[edge] > 0:
+                    lower = _larger(lower, aim * known[2 * targets[edge] + LOWER])
+                    upper = _larger(upper, aim * known[2 * targets[edge] + UPPER])
+            lower, upper = aim * lower, aim * upper
+        floor, ceiling = known[2 * node + LOWER], known[2 * node + UPPER]
+        lower, upper = _larger(lower, floor), -_larger(-upper, -ceiling)
+        moved |= (lower != floor) | (upper != ceiling)
+        known[2 * node + LOWER], known[2 * node + UPPER] = lower, upper
+        widest = _larger(widest, upper - lower)
     return widest, moved
+
+
+def _larger(one: float, other: float) -> float:
+    """One instruction. `max` takes several, to look out for NaN."""
+    return one if one > other else other
 
 
 def _guess(guesses: Guesses, node: int, bounds: Reals, column: int) -> float:
@@ -167,7 +181,7 @@ def _repair(
             most, least = -1.0, 1.0
             for edge in range(graph.edges[node], graph.edges[node + 1]):
                 target = graph.targets[edge]
-                if play.weights[edge] > 0:
+                if _weights_at(graph, play, node)[edge] > 0:
                     there = (
                         sign * bounds[target, column] if target < first else reach[target - first]
                     )

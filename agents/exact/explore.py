@@ -1,93 +1,128 @@
-"""Finds the graph of a fight by running every step with every roll, within a memory limit."""
+"""Finds the graph of a fight by running every step with every roll, within a memory limit.
+
+Outcomes are made a batch at a time and then looked up, so that the waits for memory overlap.
+"""
 
 import numpy as np
 
 from ...envs.engine.compiler import kernel
-from ...envs.engine.flow import check_ranges, copy_fight, offered_actions, proceed, result
+from ...envs.engine.flow import copy_fight, offered_actions, proceed
 from ...envs.engine.machine import Machine
-from ...envs.engine.memory import Ints, lowest_bit
+from ...envs.engine.memory import HALF, WORD, Ints, halves, lowest_bit, prefetch, reals, words, wrap
 from ...envs.engine.rolling import turn_odometer
-from ...envs.engine.state import Header, Step
+from ...envs.engine.state import FIRST_STATE_SLOT, Header, Step
+from ...envs.engine.streams import advance, scramble
 from ...envs.engine.table import ENUMERATE, OVER, PASS
+from ...envs.engine.views import Parcel, View, layout
 from ...envs.errors import TooLargeError
-from .graph import Graph
-from .keys import EMPTY, Finder, Nodes, key_length, make_finder, plan_packing
+from .graph import Draft
+from .keys import EMPTY, Finder, Packing, make_finder, make_index
 from .limits import describe_size
 
-# At the peak, which counts the graph, its reordered copy and the solver's working arrays.
-_NODE_BYTES, _KEY_WORD_BYTES, _EDGE_BYTES = 100, 16, 32
+# At the peak, which counts the graph, best play and the working arrays of one solve.
+_NODE_BYTES, _EDGE_BYTES = 72, 28
 # Outcomes that merge take time and no memory, so the limit also caps how often steps are rerun.
 _BYTES_PER_RERUN = 25
 _BYTES_PER_RERUN_OF_ONE_STEP = 3000
 # Nodes that wait to be expanded lead to yet more. A hopeless fight has many, and so fails early.
 _BACKLOG_WEIGHT = 5
-_RERUNS_PER_CALL = 1_000_000  # between which Ctrl-C is heard
-_MOST_EDGES = 2**31 - 2
+_BATCH = 128
+_BATCHES_PER_CALL = 8000  # between which Ctrl-C is heard
+_MOST_EDGES = 2**30
+_RECENT_RUNS = 4096
 
-# The slots of the progress array, and why the kernel came back
-_NODES, _EDGES, _EXPANDED = range(3)
-_DONE, _PAUSED, _FULL, _TOO_WIDE = range(4)
+_FOUND, _EXPANDED, _RERUNS = range(3)  # what is counted for each step
+_DONE, _PAUSED, _FULL, _TOO_WIDE = range(4)  # why the kernel came back
 
 
-def explore(machine: Machine, max_bytes: int) -> Graph:
+class _Search(View):
+    nodes: int
+    edges: int
+    chances: int  # how many are stored
+    expanding: int  # the node whose step is being run
+    reruns: int  # of that step so far
+    actions: int  # that it has yet to try, as bits
+    filing: int  # the node whose edges are being stored
+    most_reruns: int
+    # Addresses
+    before: int  # the fight at the node that is being expanded
+    counts: int
+    batch: int
+    batch_keys: int
+    latest_edges: int  # by node: one more than the last edge that led to it
+    recent_runs: int  # by the hash of a run of chances: where it may already be stored
+
+
+class _Outcome(View):
+    source: int
+    hashed: int
+    chance: float
+    is_rolled: bool
+
+
+_OUTCOME_WORDS = len(layout(_Outcome))
+
+
+def explore(machine: Machine, packing: Packing, max_bytes: int) -> Draft:
     """Node 0 is where the fight starts."""
     machine.table.mode = ENUMERATE
-    packing = plan_packing(machine.game)
-    key_words = key_length(packing)
-    node_bytes = _NODE_BYTES + _KEY_WORD_BYTES * key_words
-    graph = Graph(
-        keys=np.zeros((0, key_words), np.int64),
-        steps=np.zeros(0, np.int16),
-        choosers=np.zeros(0, np.int8),
-        offered=np.zeros(0, np.int64),
-        secret=np.zeros(0, np.bool_),
-        results=np.zeros(0),
-        edges=np.zeros(0, np.int32),
-        targets=np.zeros(0, np.int32),
-        chances=np.zeros(0),
-    )
-    progress = np.zeros(3, np.int64)
-    work = np.zeros((len(machine.game.steps), 2), np.int64)  # by step: nodes expanded, and reruns
-    rows = np.array([machine.blank] * 2)
-    most_at_once = max_bytes // _BYTES_PER_RERUN_OF_ONE_STEP
+    edges, targets, runs, latest_edges = (np.zeros(1, np.int32) for _ in range(4))
+    draft = Draft(np.zeros((0, packing.key_words), np.int64), edges, targets, runs, np.zeros(0))
+    counts = np.zeros((len(machine.game.steps), 3), np.int64)
+    given: dict[str, int | Ints] = {
+        "most_reruns": max_bytes // _BYTES_PER_RERUN_OF_ONE_STEP,
+        "before": machine.blank.copy(),
+        "counts": counts,
+        "batch": np.zeros((_BATCH, _OUTCOME_WORDS), np.int64),
+        "batch_keys": np.zeros((_BATCH, packing.key_words), np.int64),
+        "recent_runs": np.zeros(_RECENT_RUNS, np.int64),
+    }
+    memory = Parcel(_Search, **{name: given.get(name, 0) for name in layout(_Search)})
+    search, row, index = _Search(memory.address, 0), machine.blank.copy(), np.zeros(0, np.int32)
     status = _FULL
     while status != _DONE:
-        nodes, edges, expanded = map(int, progress)
         if status == _TOO_WIDE:
-            step = machine.game.ruleset.steps[Step(machine.header(rows[0])._step)]
-            roll = step.roll.name if step.roll else step.function.__name__
-            why = f"one {roll} roll has over {most_at_once:,} outcomes"
-            raise _refusal(machine, max_bytes, nodes, why)
-        if nodes * node_bytes + edges * _EDGE_BYTES > max_bytes or edges > _MOST_EDGES // 2:
-            raise _refusal(machine, max_bytes, nodes, "there were more to come")
-        waiting = np.bincount(graph.steps[expanded:nodes], minlength=len(work))
-        reruns, backlog = work[:, 1].sum(), waiting @ (work[:, 1] / work[:, 0].clip(min=1))
-        if reruns + _BACKLOG_WEIGHT * backlog > max_bytes // _BYTES_PER_RERUN:
-            why = f"it had tried {reruns:,} rolls, with more to come"
-            raise _refusal(machine, max_bytes, nodes, why)
+            definition = machine.game.ruleset.steps[Step(machine.header(row)._step)]
+            roll = definition.roll.name if definition.roll else definition.function.__name__
+            why = f"one {roll} roll has over {search.most_reruns:,} outcomes"
+            raise _refusal(machine, max_bytes, search.nodes, why)
+        if excess := _past_the_limit(search, counts, packing, max_bytes):
+            raise _refusal(machine, max_bytes, search.nodes, excess)
         if status == _FULL:
-            _resize(graph, _room(nodes), _room(edges))
-            latest_edge = np.zeros(len(graph.keys), np.int32)
-            finder = make_finder(packing, graph.keys, nodes)
-        status = machine.run(
-            _expand, graph, finder.address, latest_edge, rows, progress, work, most_at_once
-        )
-    _resize(graph, int(progress[_NODES]), int(progress[_EDGES]))
-    return graph
+            unfiled = search.edges - edges[search.filing]
+            _resize(draft, *map(_room, (search.nodes, search.edges, search.chances + unfiled)))
+            latest_edges.resize(len(draft.keys), refcheck=False)
+            search.latest_edges = latest_edges.ctypes.data
+            if len(index) < 1.5 * len(draft.keys):
+                index = make_index(packing, draft.keys[: search.nodes], len(draft.keys))
+            finder = make_finder(packing, draft.keys, index)
+        status = machine.run(_expand, draft, memory.address, finder.address, row)
+    _resize(draft, search.nodes, search.edges, search.chances)
+    return draft
+
+
+def _past_the_limit(search: _Search, counts: Ints, packing: Packing, max_bytes: int) -> str | None:
+    size = search.nodes * (_NODE_BYTES + WORD * packing.key_words) + search.edges * _EDGE_BYTES
+    if size > max_bytes or search.edges > _MOST_EDGES:
+        return "there were more to come"
+    found, expanded, reruns = counts.T
+    backlog = (found - expanded) @ (reruns / expanded.clip(min=1))
+    if reruns.sum() + _BACKLOG_WEIGHT * backlog > max_bytes // _BYTES_PER_RERUN:
+        return f"it had tried {reruns.sum():,} rolls, with more to come"
+    return None
 
 
 def _room(used: int) -> int:
-    return used + max(used // 2, 100_000)
+    return int(used) + max(int(used) // 4, 50_000)
 
 
-def _resize(graph: Graph, nodes: int, edges: int) -> None:
+def _resize(draft: Draft, nodes: int, edges: int, chances: int) -> None:
     # In place, so that two copies are never held.
-    graph.keys.resize((nodes, graph.keys.shape[1]), refcheck=False)
-    for per_node in (graph.steps, graph.choosers, graph.offered, graph.secret, graph.results):
-        per_node.resize(nodes, refcheck=False)
-    graph.edges.resize(nodes + 1, refcheck=False)
-    for per_edge in (graph.targets, graph.chances):
-        per_edge.resize(edges, refcheck=False)
+    draft.keys.resize((nodes, draft.keys.shape[1]), refcheck=False)
+    draft.runs.resize(nodes, refcheck=False)
+    draft.edges.resize(nodes + 1, refcheck=False)
+    draft.targets.resize(edges, refcheck=False)
+    draft.chances.resize(chances, refcheck=False)
 
 
 def _refusal(machine: Machine, max_bytes: int, nodes: int, why: str) -> TooLargeError:
@@ -100,71 +135,126 @@ def _refusal(machine: Machine, max_bytes: int, nodes: int, why: str) -> TooLarge
 
 
 @kernel
-def _expand(
-    root: int,
-    graph: Graph,
-    finder_address: int,
-    latest_edge: Nodes,
-    rows: Ints,
-    progress: Ints,
-    work: Ints,
-    most_at_once: int,
-) -> int:
-    """Expand nodes in the order found. A node that does not fit is begun again next time."""
-    before, after = Header(rows[0].ctypes.data, root), Header(rows[1].ctypes.data, root)
-    table, finder = before._table, Finder(finder_address, root)
-    if progress[_NODES] == 0:
-        if not table.steps[after._step].stops:
-            proceed(after, PASS)
-        _node_of(after, graph, finder, progress)
-    until_pause = _RERUNS_PER_CALL
-    while progress[_EXPANDED] < progress[_NODES]:
-        if until_pause < 0:
-            return _PAUSED
-        node = progress[_EXPANDED]
-        finder.unpack(node, before._address)
-        first = edge = graph.edges[node]
-        actions, reruns = graph.offered[node], 0
-        table.known = 0
-        more = before._step != OVER
-        while more:
-            if edge == len(graph.targets) or progress[_NODES] == len(graph.keys):
-                progress[_EDGES] = edge
-                return _FULL
-            copy_fight(before._address, after)
+def _expand(root: int, draft: Draft, address: int, finder_address: int, row: Ints) -> int:
+    """Expand nodes in the order found, going on from wherever the last call stopped."""
+    fight, search = Header(row.ctypes.data, root), _Search(address, root)
+    finder = Finder(finder_address, root)
+    if search.nodes == 0:
+        if not fight._table.steps[fight._step].stops:
+            proceed(fight, PASS)
+        finder.find(fight)  # for the key that it leaves
+        _node_of(search, finder, finder.key, finder.hash_of(finder.key))
+    for _ in range(_BATCHES_PER_CALL):
+        if (
+            search.nodes + _BATCH > len(draft.keys)
+            or search.edges + _BATCH > len(draft.targets)
+            or _next_chance(search, draft, search.edges) + _BATCH > len(draft.chances)
+        ):
+            return _FULL
+        size = _run_steps(search, finder, fight)
+        if search.reruns > search.most_reruns:
+            return _TOO_WIDE
+        _file_batch(search, finder, draft, size)
+        if size == 0:
+            while search.filing < search.nodes:
+                _finish_node(search, draft)
+            return _DONE
+    return _PAUSED
+
+
+def _run_steps(search: _Search, finder: Finder, fight: Header) -> int:
+    """Fill the batch with outcomes, and say how many there are."""
+    table, size = fight._table, 0
+    while size < _BATCH and search.expanding < search.nodes:
+        if search.reruns == 0:
+            finder.unpack(search.expanding, fight._address)
+            copy_fight(fight._address, Header(search.before, fight._root))
+        step = fight._step
+        if step != OVER:
+            actions = search.actions if search.reruns else offered_actions(fight)
             table.rolled, table.chance = 0, 1.0
-            proceed(after, lowest_bit(actions) if actions else PASS)
-            target = _node_of(after, graph, finder, progress)
-            twin = latest_edge[target]
-            if actions == 0 and first <= twin < edge and graph.targets[twin] == target:
-                graph.chances[twin] += table.chance
-            else:
-                graph.targets[edge], graph.chances[edge] = target, table.chance
-                latest_edge[target] = edge
-                edge += 1
-            reruns += 1
-            if reruns > most_at_once:
-                return _TOO_WIDE
-            actions &= actions - 1
-            more = actions != 0 or turn_odometer(table)
-        graph.edges[node + 1] = progress[_EDGES] = edge
-        work[before._step, 0] += 1
-        work[before._step, 1] += reruns
-        until_pause -= reruns
-        progress[_EXPANDED] += 1
-    return _DONE
+            proceed(fight, lowest_bit(actions) if actions else PASS)
+            outcome = _outcome(search, size)
+            outcome.source, outcome.chance = search.expanding, table.chance
+            outcome.is_rolled = actions == 0
+            key = _key(search, finder, size)
+            finder.normalise(fight)
+            finder.pack_changes(fight, search.before, search.expanding, key)
+            outcome.hashed = finder.hash_of(key)
+            prefetch(finder.first_place(outcome.hashed))
+            size += 1
+            search.reruns += 1
+            search.actions = actions & actions - 1
+        if search.actions == 0 and not turn_odometer(table):
+            _count(search, step, _EXPANDED, 1)
+            _count(search, step, _RERUNS, search.reruns)
+            search.expanding, search.reruns = search.expanding + 1, 0
+    return size
 
 
-def _node_of(fight: Header, graph: Graph, finder: Finder, progress: Ints) -> int:
-    check_ranges(fight)
-    if fight._step == OVER:
-        fight._keep_only_fates()  # the many ways to reach one ending are one node
-    place = finder.place_of(fight._address)
-    if finder.node_at(place) == EMPTY:
-        node = progress[_NODES]
-        progress[_NODES] += 1
-        finder.add(place, node)
-        graph.steps[node], graph.choosers[node] = fight._step, fight._chooser
-        graph.offered[node], graph.results[node] = offered_actions(fight), result(fight)
-        graph.secret[node] = fight._secret
-    return finder.node_at(place)
+def _file_batch(search: _Search, finder: Finder, draft: Draft, size: int) -> None:
+    targets, chances = halves(draft.targets.ctypes.data), reals(draft.chances.ctypes.data)
+    latest_edges = halves(search.latest_edges)
+    for number in range(size):
+        likely = max(0, finder.likely_node(_outcome(search, number).hashed))
+        prefetch(finder.key_of(likely))
+        prefetch(search.latest_edges + HALF * likely)
+    for number in range(size):
+        outcome = _outcome(search, number)
+        while search.filing < outcome.source:
+            _finish_node(search, draft)
+        target = _node_of(search, finder, _key(search, finder, number), outcome.hashed)
+        twin = latest_edges[target] - 1
+        if outcome.is_rolled and twin >= draft.edges[search.filing]:
+            chances[_next_chance(search, draft, twin)] += outcome.chance
+        else:
+            targets[search.edges] = target
+            chances[_next_chance(search, draft, search.edges)] = outcome.chance
+            search.edges += 1
+            latest_edges[target] = search.edges
+
+
+def _node_of(search: _Search, finder: Finder, key: int, hashed: int) -> int:
+    node = finder.node_of(key, hashed)
+    if node == EMPTY:
+        node = search.nodes
+        finder.add(node, hashed)
+        for word in range(finder.key_words):
+            words(finder.key_of(node))[word] = words(key)[word]
+        search.nodes += 1
+        _count(search, words(key)[0] & words(finder.masks)[FIRST_STATE_SLOT], _FOUND, 1)
+    return node
+
+
+def _finish_node(search: _Search, draft: Draft) -> None:
+    """Most nodes have the same run of chances as many others, which is then stored once."""
+    bits, first = words(draft.chances.ctypes.data), search.chances
+    length, hashed = search.edges - draft.edges[search.filing], 0
+    for edge in range(length):
+        hashed = advance(hashed, wrap(hashed + bits[first + edge]))
+    recent = words(search.recent_runs + WORD * (scramble(hashed) & _RECENT_RUNS - 1))
+    difference = int(recent[0] + length > first)
+    for edge in range(length):
+        difference |= bits[recent[0] + edge] ^ bits[first + edge]
+    if difference:
+        recent[0], search.chances = first, first + length
+    draft.runs[search.filing] = recent[0]
+    search.filing += 1
+    draft.edges[search.filing] = search.edges
+
+
+def _next_chance(search: _Search, draft: Draft, edge: int) -> int:
+    """Where the chance of an edge of the node that is being filed goes."""
+    return search.chances + edge - int(draft.edges[search.filing])
+
+
+def _outcome(search: _Search, number: int) -> _Outcome:
+    return _Outcome(search.batch + WORD * _OUTCOME_WORDS * number, search._root)
+
+
+def _key(search: _Search, finder: Finder, number: int) -> int:
+    return search.batch_keys + WORD * finder.key_words * number
+
+
+def _count(search: _Search, step: int, column: int, amount: int) -> None:
+    words(search.counts)[3 * step + column] += amount

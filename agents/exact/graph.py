@@ -5,8 +5,19 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from ...envs.engine.compiler import kernel
 from ...envs.engine.memory import Ints, Reals
 from .keys import Nodes
+
+
+class Draft(NamedTuple):
+    """A graph as it is first found."""
+
+    keys: Ints
+    edges: Nodes
+    targets: Nodes
+    runs: Nodes  # where in `chances` those of each node's edges begin. Many nodes share a run
+    chances: Reals
 
 
 class Graph(NamedTuple):
@@ -59,4 +70,19 @@ class Play(NamedTuple):
     """Who steers each node, and how. Bans and fixed policies change this and not the graph."""
 
     aims: NDArray[np.int8]  # 1 maximises, -1 minimises, 0 follows the weights as chances, or BLIND
-    weights: Reals  # per edge; 0 closes it
+    weights: Reals  # for each edge; 0 closes it
+    runs: Nodes  # where each node's weights begin. Nodes may share them until `spread`
+
+
+def spread(graph: Graph, play: Play) -> Play:
+    """The same, with weights of its own that are numbered as the edges are."""
+    weights = np.empty(len(graph.targets))
+    _spread(graph.edges, play, weights)
+    return Play(play.aims, weights, graph.edges)
+
+
+@kernel
+def _spread(edges: Nodes, play: Play, weights: Reals) -> None:
+    for node in range(len(play.aims)):
+        for place in range(edges[node + 1] - edges[node]):
+            weights[edges[node] + place] = play.weights[play.runs[node] + place]

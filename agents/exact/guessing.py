@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from ...envs.engine.memory import Ints, Reals
 from ...envs.errors import RulesError
-from .graph import BLIND, NO_EDGE, Graph, Guesses, Play
+from .graph import BLIND, NO_EDGE, Graph, Guesses, Play, spread
 from .keys import Nodes
 from .matrix import best_mix, worst_column
 
@@ -56,19 +56,21 @@ class Matrices:
 
     def join(self, play: Play) -> tuple[Play, Guesses]:
         """Mark the games in `play`. Where an agent picks the column, it can be taken for a roll."""
-        aims, heights, widths = play.aims.copy(), *self._shapes[:, 2:].T
-        first_rows = self._rows.ends[_starts(heights)]
+        if len(self._roots):
+            play = spread(self._graph, play._replace(aims=play.aims.copy()))
+        aims, heights, widths = play.aims, *self._shapes[:, 2:].T
+        rows_fixed, first_rows = aims[self._roots] == 0, self._rows.ends[_starts(heights)]
         aims[self._roots[(aims[first_rows] != 0) & self._graph.secret[first_rows]]] = BLIND
         weights = np.zeros((heights + widths).sum())
         weights[self._row_lines] = self._rows.weigh(play.weights)
         weights[self._cell_lines] = self._cells.weigh(play.weights)
         most = int(self._shapes[:, 2:].max(initial=0)) + 1
-        return Play(aims, play.weights), Guesses(
+        return play, Guesses(
             roots=self._roots,
             shapes=self._shapes,
             cells=self._cells.ends,
             row_sides=self._sides,
-            rows_fixed=play.aims[self._roots] == 0,
+            rows_fixed=rows_fixed,
             weights=weights,
             mixes=np.zeros_like(weights),
             values=np.zeros((heights * widths).max(initial=0)),
@@ -87,7 +89,7 @@ class Matrices:
         sources = np.repeat(np.arange(len(play.aims)), np.diff(graph.edges))
         totals = np.bincount(sources, mass, len(play.aims))
         weights = np.divide(mass, totals[sources], play.weights.copy(), where=totals[sources] > 0)
-        return Play(np.where(totals > 0, np.int8(0), play.aims), weights)
+        return Play(np.where(totals > 0, np.int8(0), play.aims), weights, graph.edges)
 
 
 def _follow(graph: Graph, nodes: Nodes, sides: NDArray[np.int8], whose: NDArray[np.int8]) -> _Paths:

@@ -1,119 +1,222 @@
 """States packed into a few words each, and the hash table that finds a state's node."""
 
+from typing import NamedTuple
+
 import numpy as np
 from numpy.typing import NDArray
 
 from ...envs.engine.compiler import kernel
+from ...envs.engine.flow import check_ranges, copy_fight
 from ...envs.engine.game import Game
-from ...envs.engine.memory import WORD, Ints, halves, words
+from ...envs.engine.memory import HALF, WORD, Ints, halves, lowest_bit, prefetch, words
+from ...envs.engine.state import FIRST_STATE_SLOT, Header
 from ...envs.engine.streams import advance, scramble
+from ...envs.engine.table import OVER
 from ...envs.engine.views import Parcel, View
+from .twins import sort_twins
 
 Nodes = NDArray[np.int32]
 
 EMPTY = -1
 _BITS = 63  # keys stay positive, so that shifts need no care for the sign
-_COLUMNS = 5
+_ENTRY_BITS = 2**31 - 1
+_SLOTS_AT_ONCE = 60  # as bits of a word
+_AHEAD = 16  # keys between asking for a place in the index and reading it
 
 
-def plan_packing(game: Game) -> Ints:
-    """A row for each slot that can vary: slot, lowest value, word of the key, shift, mask."""
+class Packing(NamedTuple):
+    """Where each slot of a fight lies in its key."""
+
+    lows: Ints
+    highs: Ints
+    key_word: Ints
+    shifts: Ints
+    masks: Ints  # 0 where the slot is no part of the key
+    varying: Ints  # the slots that are
+    key_words: int
+    twins: int
+
+
+def plan_packing(game: Game, twins: int) -> Packing:
     rows, word, shift = [], 0, 0
-    for number, slot in enumerate(game.slots):
-        bits = (slot.high - slot.low).bit_length()
-        if slot.is_state and bits:
-            if shift + bits > _BITS:
-                word, shift = word + 1, 0
-            rows.append((number, slot.low, word, shift, 2**bits - 1))
-            shift += bits
-    return np.array(rows, dtype=np.int64)
+    for slot in game.slots:
+        bits = (slot.high - slot.low).bit_length() * slot.is_state
+        if shift + bits > _BITS:
+            word, shift = word + 1, 0
+        rows.append((slot.low, slot.high, word, shift, 2**bits - 1))
+        shift += bits
+    lows, highs, key_word, shifts, masks = np.array(rows, np.int64).T.copy()
+    return Packing(lows, highs, key_word, shifts, masks, np.flatnonzero(masks), word + 1, twins)
 
 
-def key_length(packing: Ints) -> int:
-    return int(packing[-1, 2]) + 1
+def steps_in(packing: Packing, keys: Ints) -> Ints:
+    """A key begins with the step."""
+    steps: Ints = keys[:, 0] & packing.masks[FIRST_STATE_SLOT]
+    return steps
 
 
 class Finder(View):
     """Turns a fight into its node, and back."""
 
-    packing: int
-    rows: int
-    keys: int  # each node's
+    lows: int
+    highs: int
+    key_word: int
+    shifts: int
+    masks: int
+    varying: int
+    count: int  # of those
+    twins: int
     key_words: int
-    key: int  # room for the one being looked for
-    index: int  # nodes by the hash of their keys
+    keys: int  # each node's
+    index: int  # nodes by the hash of their keys. An entry's spare bits hold more of that hash
     places: int  # a power of two
+    # Working memory
+    key: int
+    row: int
+    origins: int  # for each fighter of the node last found, their number in the fight
+
+    def key_of(self, node: int) -> int:
+        return self.keys + WORD * node * self.key_words
 
     def unpack(self, node: int, fight: int) -> None:
-        key = words(self.keys + WORD * node * self.key_words)
-        for number in range(self.rows):
-            row = words(self.packing + WORD * _COLUMNS * number)
-            words(fight)[row[0]] = (key[row[2]] >> row[3] & row[4]) + row[1]
+        key, key_word = words(self.key_of(node)), words(self.key_word)
+        lows, shifts, masks = words(self.lows), words(self.shifts), words(self.masks)
+        for number in range(self.count):
+            slot = words(self.varying)[number]
+            words(fight)[slot] = (key[key_word[slot]] >> shifts[slot] & masks[slot]) + lows[slot]
 
-    def place_of(self, fight: int) -> int:
-        """Where in the index the fight's node is, or would go."""
-        state, key, word, bits = words(fight), words(self.key), 0, 0
-        for number in range(self.rows):
-            row = words(self.packing + WORD * _COLUMNS * number)
-            if row[2] != word:
-                key[word] = bits
-                word, bits = word + 1, 0
-            bits |= (state[row[0]] - row[1]) << row[3]
-        key[word] = bits
-        return self.probe(self.key)
+    def normalise(self, fight: Header) -> None:
+        """Forget what makes no difference."""
+        if fight._step == OVER:
+            check_ranges(fight)
+            fight._keep_only_fates()  # the many ways to reach one ending are one node
+        if self.twins:
+            sort_twins(fight, self.twins, self.origins)
 
-    def node_at(self, place: int) -> int:
-        return halves(self.index)[place]
-
-    def add(self, place: int, node: int) -> None:
-        """Make the fight that was last looked for a new node."""
-        halves(self.index)[place] = node
+    def pack(self, fight: int, key: int) -> None:
+        """Its ranges must have been checked."""
         for word in range(self.key_words):
-            words(self.keys)[node * self.key_words + word] = words(self.key)[word]
+            words(key)[word] = 0
+        for number in range(self.count):
+            slot = words(self.varying)[number]
+            self._shift_in(key, slot, words(fight)[slot] - words(self.lows)[slot])
 
-    def probe(self, key: int) -> int:
+    def pack_changes(self, fight: Header, before: int, node: int, key: int) -> None:
+        """Faster, for a fight one step on from that node's. It is put back as it was `before`."""
+        for word in range(self.key_words):
+            words(key)[word] = words(self.key_of(node))[word]
+        state, was, width = words(fight._address), words(before), fight._table.width
+        first = FIRST_STATE_SLOT
+        while first < width:
+            changed = 0
+            for offset in range(min(_SLOTS_AT_ONCE, width - first)):
+                changed |= (state[first + offset] != was[first + offset]) << offset
+            while changed:
+                slot, changed = first + lowest_bit(changed), changed & changed - 1
+                if not words(self.lows)[slot] <= state[slot] <= words(self.highs)[slot]:
+                    check_ranges(fight)
+                if words(self.masks)[slot]:
+                    self._shift_in(key, slot, state[slot] - was[slot])
+                state[slot] = was[slot]
+            first += _SLOTS_AT_ONCE
+
+    def _shift_in(self, key: int, slot: int, amount: int) -> None:
+        words(key)[words(self.key_word)[slot]] += amount << words(self.shifts)[slot]
+
+    def hash_of(self, key: int) -> int:
         mixed = 0
         for word in range(self.key_words):
             mixed = scramble(advance(mixed ^ words(key)[word]))
-        place = mixed & (self.places - 1)
-        while self.node_at(place) != EMPTY:
-            node, difference = self.node_at(place), 0
-            for word in range(self.key_words):
-                difference |= words(self.keys)[node * self.key_words + word] ^ words(key)[word]
-            if difference == 0:
-                break
-            place = (place + 1) & (self.places - 1)
-        return place
+        return mixed
+
+    def first_place(self, hashed: int) -> int:
+        """The address in the index at which the search for a key begins."""
+        return self.index + HALF * (hashed & self.places - 1)
+
+    def tag(self, hashed: int) -> int:
+        return hashed >> 33 & _ENTRY_BITS & -self.places
+
+    def likely_node(self, hashed: int) -> int:
+        """The first with this tag, or `EMPTY`. It spares a look at the keys of most others."""
+        tag = self.tag(hashed)
+        while True:
+            entry = halves(self.first_place(hashed))[0]
+            if entry == EMPTY:
+                return EMPTY
+            if entry ^ tag < self.places:
+                return entry ^ tag
+            hashed += 1
+
+    def node_of(self, key: int, hashed: int) -> int:
+        """`EMPTY` if the key has none."""
+        tag = self.tag(hashed)
+        while True:
+            entry = halves(self.first_place(hashed))[0]
+            if entry == EMPTY:
+                return EMPTY
+            if entry ^ tag < self.places:
+                ours, theirs, word = words(key), words(self.key_of(entry ^ tag)), 0
+                while ours[word] == theirs[word]:
+                    word += 1
+                    if word == self.key_words:
+                        return entry ^ tag
+            hashed += 1
+
+    def add(self, node: int, hashed: int) -> None:
+        entry = node | self.tag(hashed)
+        while halves(self.first_place(hashed))[0] != EMPTY:
+            hashed += 1
+        halves(self.first_place(hashed))[0] = entry
+
+    def find(self, fight: Header) -> int:
+        """The fight's node, or `EMPTY`."""
+        copy = Header(self.row, fight._root)
+        copy_fight(fight._address, copy)
+        for number in range(fight._table.headcount):
+            words(self.origins)[number] = number
+        check_ranges(copy)
+        self.normalise(copy)
+        self.pack(self.row, self.key)
+        return self.node_of(self.key, self.hash_of(self.key))
 
 
-def make_finder(packing: Ints, keys: Ints, indexed: int | None) -> Parcel:
-    """A `Finder` with room for all of `keys`, that knows the first `indexed` of them.
-
-    With None it can only unpack, and takes no memory for an index.
-    """
-    places = 0 if indexed is None else 1 << (2 * len(keys) - 1).bit_length()
-    finder = Parcel(
+def make_finder(packing: Packing, keys: Ints, index: Nodes | None = None) -> Parcel:
+    """Without an index it can only unpack."""
+    return Parcel(
         Finder,
-        packing=packing,
-        rows=len(packing),
+        **packing._asdict(),
+        count=len(packing.varying),
         keys=keys,
-        key_words=key_length(packing),
-        key=np.zeros(key_length(packing), np.int64),
-        index=np.full(places, EMPTY, np.int32),
-        places=places,
+        index=0 if index is None else index,
+        places=0 if index is None else len(index),
+        **{name: np.zeros_like(packing.lows) for name in ("key", "row", "origins")},
     )
-    _fill_index(finder.address, indexed or 0)
-    return finder
+
+
+def make_index(packing: Packing, keys: Ints, room: int = 0) -> Nodes:
+    """Of these keys. It is at most half full until it holds `room`."""
+    index = np.full(1 << (2 * max(room, len(keys), 1) - 1).bit_length(), EMPTY, np.int32)
+    finder = make_finder(packing, keys, index)
+    _fill_index(finder.address, len(keys))
+    return index
 
 
 @kernel
 def _fill_index(address: int, nodes: int) -> None:
     finder = Finder(address, 0)
     for node in range(nodes):
-        halves(finder.index)[finder.probe(finder.keys + WORD * node * finder.key_words)] = node
+        prefetch(finder.first_place(finder.hash_of(finder.key_of(min(node + _AHEAD, nodes - 1)))))
+        finder.add(node, finder.hash_of(finder.key_of(node)))
 
 
 @kernel
 def unpack_all(finder: int, nodes: Ints, rows: Ints) -> None:
     for index in range(len(nodes)):
         Finder(finder, 0).unpack(nodes[index], rows.ctypes.data + WORD * index * rows.shape[1])
+
+
+@kernel
+def find_all(root: int, finder: int, rows: Ints, nodes: Ints) -> None:
+    for index in range(len(rows)):
+        fight = Header(rows.ctypes.data + WORD * index * rows.shape[1], root)
+        nodes[index] = Finder(finder, root).find(fight)

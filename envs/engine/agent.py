@@ -7,6 +7,9 @@ from .views import Parcel
 
 
 class Agent(ABC):
+    # Whether its chances stay the same when identical fighters trade places
+    treats_twins_alike = False
+
     @abstractmethod
     def routine(self) -> tuple[Routine, Parcel]:
         """`choose(root, fight, data, legal) -> action`, and the data to pass to it.

@@ -51,6 +51,8 @@ def legal_actions(fight: Header) -> int:
         return 1 << PASS
     fighter = fight._fighter(fight._chooser - 1)
     table, offered = fight._table, offered_actions(fight)
+    if fighter._banned | fighter._forced == 0:
+        return offered
     if fighter._forced >> FOCUS and offered >> table.first_target:
         return _habitual_targets(fight, offered, -1 if fighter._forced >> SPREAD else 1)
     forced = fighter._forced & offered & ~(fight._planned << table.steps[fight._step].first_action)

@@ -56,8 +56,12 @@ class _Whole(_Draft):
         for function in module.functions:
             if not function.is_declaration and function.name not in entries:
                 function.linkage = "internal"
-        passes, builder = self._codegen._module_pass_manager()
-        passes.run(module, builder)
+        # Our loops are short: over a fight's slots, or a node's edges. Unrolled ones never fill.
+        tuning = llvm.create_pipeline_tuning_options(speed_level=3)
+        tuning.loop_unrolling = tuning.loop_interleaving = False
+        tuning.loop_vectorization = tuning.slp_vectorization = True
+        builder = llvm.create_pass_builder(self._codegen._tm, tuning)
+        builder.getModulePassManager().run(module, builder)
         module.verify()
         self._finalize_final_module()
 

@@ -17,7 +17,7 @@ Ints = NDArray[np.int64]
 Reals = NDArray[np.float64]
 Routine = Callable[[int, int, int, int], int]
 
-WORD = 8
+WORD, HALF = 8, 4  # bytes
 SIGNATURE = ctypes.CFUNCTYPE(*[ctypes.c_int64] * 5)
 
 _ENCODINGS = {1: "latin-1", 2: "utf-16", 4: "utf-32"}

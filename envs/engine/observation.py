@@ -61,7 +61,8 @@ def _features(slots: Sequence[Slot], names: list[str]) -> tuple[Feature, ...]:
         if slot.name.startswith("_") or not slot.is_state or len(values) == 1:
             continue
         one_hot = 2 < len(values) <= MOST_ONE_HOT
-        features.append(Feature(number, len(names), slot.low, slot.high, one_hot, slot.is_secret))
+        scale = 0.0 if one_hot else 1 / (slot.high - slot.low)
+        features.append(Feature(number, len(names), slot.low, int(one_hot), scale, slot.is_secret))
         if one_hot:
             names += [f"{slot.name}={(slot.words or int)(value)}" for value in values]
         else:
@@ -116,7 +117,6 @@ def _show(
         if veiled and feature.is_secret:
             continue
         value = words(record)[feature.slot] - feature.low
-        if feature.one_hot:
-            out[start + feature.column + value] = 1.0
-        else:
-            out[start + feature.column] = value / (feature.high - feature.low)
+        out[start + feature.column + value * feature.stride] = (
+            feature.stride + value * feature.scale
+        )

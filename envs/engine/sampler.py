@@ -80,7 +80,9 @@ def ask_agent(fight: Header, legal: int) -> int:
     data = table.foes_data if side else table.heroes_data
     table.mixed = False
     action = table.invoke(agent, fight._address, data, legal)
-    if action < 0 or not legal >> action & 1:
+    if action < 0:
+        raise RulesError("the solver never met this position. Is `treats_twins_alike` true?")
+    if not legal >> action & 1:
         raise RulesError("an agent made an illegal choice")
     if table.tally:
         counts = words(table.tally + WORD * 2 * table.actions * (fight._chooser - 1))

@@ -38,8 +38,8 @@ class Feature:
     slot: int
     column: int
     low: int
-    high: int
-    one_hot: bool
+    stride: int  # 1 where each value has a column of its own, and else 0
+    scale: float  # and then what brings the value within 0 to 1
     is_secret: bool
 
 
