@@ -30,7 +30,7 @@ _SUBSET = (
 _REASONS = {
     "NRT required": f"this makes a list, a dict or a text. {_SUBSET}",
     r"(\w+\.\w+) cannot be changed": "{} is a key, which cannot change. Keep a field on the fight.",
-    r"(\w+\.\w+ holds whole numbers.*)": "{}.",
+    r"(\w+ holds whole numbers.*)": "{}.",
     r"Untyped global name '(\w+)'": "a step cannot use '{}'. Make a die, chart or table a key of "
     "the rules. Any other constant must be a number or a tuple.",
     "unify return type": "this function returns different kinds of thing. Make them alike.",

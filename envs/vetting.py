@@ -20,6 +20,7 @@ from .engine.state import Fight, Fighter
 from .engine.views import Annotation, class_of, is_words, layout
 from .settings import Settings, Sheet
 
+_UNCOMPILED = {"BEFORE_WITH": "with", "STORE_GLOBAL": "global"}
 _GENERATORS = (random.Random, np.random.RandomState, np.random.Generator)
 
 
@@ -103,6 +104,8 @@ def _vet_names(function: FunctionType, read_only: set[str]) -> None:
             raise place.error(
                 f"a fighter's '{each.argval}' cannot be set. To put them out, use `fight.remove`."
             )
+        if each.opname in _UNCOMPILED:
+            raise place.error(f"a compiled step cannot use `{_UNCOMPILED[each.opname]}`.")
         value = known[each.argval] if each.opname == "LOAD_GLOBAL" else None
         if value is print and not jit_is_off():
             raise place.error(

@@ -172,7 +172,9 @@ MISTAKES = [
     ("    rules: Rules", "    target: bool\n    rules: Rules", "target", "already has 'target'"),
     (GROW, "fight.actor.fate = 1", "fate", "use `fight.remove`"),
     (GROW, "print(face)", "print", "cannot print"),
+    (GROW, "global n; n = 1", "global", "cannot use `global`"),
     # As it compiles
+    ("return throw", "return Move.HOLD", "def next_player", "must end by returning"),
     ("actor.score +=", "actor.scor +=", "scor +=", "Player has no 'scor'. Did you mean 'score'?"),
     (GROW, "fight.pto = face", "pto", "Pig has no 'pto'. Did you mean 'pot'?"),
     ("== Move.ROLL", "== Move.ROL", "ROL:", "Move has no 'ROL'. Did you mean 'ROLL'?"),
@@ -184,6 +186,7 @@ MISTAKES = [
     ("return throw", "pass", "def next_player", "must end by returning the next step"),
     ("Move.HOLD if fight.pot >= 20 else Move.ROLL", "1", "pig.script", "must return its pick"),
     # As it runs
+    ("return throw", "return 0", "def next_player", "must end by returning"),
     (GROW, f"{GROW} + 0 // (fight.pot - 7)", "0 //", "this divides by zero"),
     (GROW, "fight.pot += fight.target.score", "target", "there is no such fighter"),
     (GROW, "fight.pot += 10 * face", "10 *", "pot is 20, outside 0 to 19. Its range is on line 20"),

@@ -24,6 +24,7 @@ def perform(root, address, code, choice):
             return table.finish(OVER){bookkeeping}
         else:
             break
+    assert OVER < code <= LAST_STEP
     return table.finish(code)
 """
 
@@ -36,14 +37,14 @@ def dispatcher(ruleset: Ruleset) -> Routine:
     Given a habit's code, it gives that habit's pick.
     """
     names: dict[str, object] = {"__name__": __name__, "Fight": ruleset.fight, "Dice": Dice}
-    names |= {"OVER": OVER, "MOST_STEPS": MOST_STEPS}
+    names |= {"OVER": OVER, "MOST_STEPS": MOST_STEPS, "LAST_STEP": len(ruleset.steps)}
     stops = habits = bookkeeping = ""
     for step, definition in ruleset.steps.items():
         names[f"step_{step}"] = definition.function
         if decision := definition.decision:
             names[f"options_{step}"] = (*decision.options, *decision.varied)
-        # With `| 0`, a step that returns no step fails on its own line of this source.
-        run = f"code = step_{step}(fight, rules, {_last_arguments(step, definition)}) | 0"
+        # With `.real`, a step that returns no plain number fails on its own line of this source.
+        run = f"code = step_{step}(fight, rules, {_last_arguments(step, definition)}).real"
         if definition.roll or definition.decision or definition.opens_round:
             stops += _branch(1, step, f"table.last_step = {step}", run)
         else:
