@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..envs.engine.game import Game
-from ..envs.engine.memory import WORD, Ints, halves, singles, words
+from ..envs.engine.memory import LANES, MOST_ROWS, WORD, Ints, add_rows, singles, words
 from ..envs.engine.observation import observe
 from ..envs.engine.state import Header
 from ..envs.engine.views import Parcel, View
@@ -26,6 +26,7 @@ POOLS = 4
 NOBODY = -1
 
 _SINGLE = 4
+_SLACK = max(LANES, MOST_ROWS)  # after whatever `add_rows` is given
 _PARTY_LAYERS = ("fighter", "kind", "target", "situation", "aim")
 _FIGHTER, _KIND, _TARGET, _SITUATION, _AIM = range(-len(_PARTY_LAYERS), 0)
 
@@ -79,7 +80,7 @@ class Network:
         lengths = (self._sizes[:, 0] + 1) * self._sizes[:, 1]
         addresses = self._numbers.ctypes.data + _SINGLE * (np.cumsum(lengths) - lengths)
         layers = np.column_stack([addresses, self._sizes]).astype(np.int64, order="C")
-        widest = max(self._sight.restricted_width, self._sizes.max()) + 4
+        widest = max(self._sight.restricted_width, self._sizes.max()) + _SLACK
         summary = int(self._sizes[0, 1]) if self._party else 0
         return Parcel(
             Brain,
@@ -89,14 +90,15 @@ class Network:
             depth=len(layers) - len(self._party),
             summary=summary,
             kinds=self._kinds,
-            summaries=np.zeros((2 * self._sight.blocks_per_side, summary), np.float32),
-            active=np.zeros(widest, np.int32),
+            summaries=np.zeros(2 * self._sight.blocks_per_side * summary + _SLACK, np.float32),
             **{name: np.zeros(widest, np.float32) for name in ("seen", "here", "there")},
         )
 
     def _flatten(self, weights: Weights) -> Singles:
         layers = [(weights[f"{name}.bias"], weights[f"{name}.weight"].T) for name in self._names]
-        return np.concatenate([part.ravel() for layer in layers for part in layer])
+        return np.pad(
+            np.concatenate([part.ravel() for layer in layers for part in layer]), (0, _SLACK)
+        )
 
 
 class Brain(View):
@@ -108,7 +110,6 @@ class Brain(View):
     kinds: int
     # Working memory
     summaries: int
-    active: int
     seen: int
     here: int
     there: int
@@ -160,9 +161,9 @@ def _sum_up(brain: Brain, fight: Header, side: int, address: int) -> None:
         for unit in range(width):
             bias = singles(fighter.biases)[unit] + singles(by_kind.biases)[unit]
             summary[unit] = bias + of_kind[unit]
-        _add(brain, fighter, 0, sight.block_width, brain.seen + _SINGLE * start, place)
+        _add(fighter, 0, sight.block_width, brain.seen + _SINGLE * start, place)
         restrictions = brain.seen + _SINGLE * (sight.width + block * rules)
-        _add(brain, fighter, sight.block_width, rules, restrictions, place)
+        _add(fighter, sight.block_width, rules, restrictions, place)
         if block == 0:
             _pool(address + _SINGLE * head, place, width, 1.0)
         _pool(address + _SINGLE * (head + (1 + block // most) * width), place, width, 1 / most)
@@ -203,25 +204,18 @@ def _apply(brain: Brain, depth: int, inputs: int, outputs: int) -> None:
     out, biases = singles(outputs), singles(layer.biases)
     for unit in range(layer.outputs):
         out[unit] = biases[unit]
-    _add(brain, layer, 0, layer.inputs, inputs, outputs)
+    _add(layer, 0, layer.inputs, inputs, outputs)
 
 
-def _add(brain: Brain, layer: _Layer, first: int, count: int, inputs: int, outputs: int) -> None:
+def _add(layer: _Layer, first: int, count: int, inputs: int, outputs: int) -> None:
     """Skipping inputs that are not positive is the ReLU, and spares most of a one-hot's work."""
-    signals, out, active, found = singles(inputs), singles(outputs), halves(brain.active), 0
-    rows, width = _row(layer, first), layer.outputs
-    for source in range(count):
-        active[found] = source
-        found += signals[source] > 0
-    # Three at a time, to read and write the outputs a third as often.
-    for at in range(0, found - 2, 3):
-        a, b, c = signals[active[at]], signals[active[at + 1]], signals[active[at + 2]]
-        of_a = singles(rows + _SINGLE * width * active[at])
-        of_b = singles(rows + _SINGLE * width * active[at + 1])
-        of_c = singles(rows + _SINGLE * width * active[at + 2])
-        for unit in range(width):
-            out[unit] += a * of_a[unit] + b * of_b[unit] + c * of_c[unit]
-    for at in range(found - found % 3, found):
-        a, of_a = signals[active[at]], singles(rows + _SINGLE * width * active[at])
-        for unit in range(width):
-            out[unit] += a * of_a[unit]
+    for source in range(0, count, MOST_ROWS):
+        for unit in range(0, layer.outputs, LANES):
+            add_rows(
+                outputs + _SINGLE * unit,
+                min(LANES, layer.outputs - unit),
+                _row(layer, first + source) + _SINGLE * unit,
+                _SINGLE * layer.outputs,
+                inputs + _SINGLE * source,
+                min(MOST_ROWS, count - source),
+            )

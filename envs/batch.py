@@ -14,8 +14,9 @@ from .engine.machine import Machine
 from .engine.memory import Ints, Reals
 from .engine.narration import Narrator
 from .engine.sampler import BOTH_SIDES, WAIT, observe_side, step_fights
-from .engine.state import header_field
+from .engine.state import Header, header_field
 from .engine.table import PASS
+from .engine.views import layout
 from .errors import InputError, require_whole
 from .restrictions import Restrictions
 
@@ -24,6 +25,11 @@ MAX_ROUNDS = 1000
 Observations = NDArray[np.float32]
 Masks = NDArray[np.int8]
 Flags = NDArray[np.bool_]
+# One fight's observation, reward, terminated, truncated, mask, and whether its action was illegal
+Turn = tuple[Observations, float, bool, bool, Masks, bool]
+_Room = tuple[Observations, Masks, Reals, Flags, Observations]  # what `step_fights` fills in
+
+_SERIES, _REPORTED = (layout(Header)[name].slot for name in ("_series", "_reported"))
 
 
 @dataclass(frozen=True)
@@ -123,28 +129,24 @@ class Batch:
             self._narrator.lines.clear()
         actions = np.full(len(series), WAIT, np.int64)
         actions[chosen] = PASS
-        return self._run(actions)
+        return self.run(actions)
 
     def look(self) -> Outcome:
         """Every fight as it stands."""
-        return self._run(np.full(len(self.fights), WAIT, np.int64))
+        return self.run(np.full(len(self.fights), WAIT, np.int64))
 
     def step(self, actions: object, *, restart_at_once: bool = False) -> Outcome:
         """A fight whose end was reported starts anew in this step, unless it already has."""
-        if self._masks is None:
-            raise InputError("No fight has started. Call reset() first.")
-        chosen, count = np.asarray(actions), self._masks.shape[1]
-        if chosen.dtype.kind not in "iu" or chosen.size != len(self.fights):
-            raise InputError(
-                f"Give one whole number per fight ({len(self.fights)}) as the action, "
-                f"not {chosen.size} of type {chosen.dtype}."
-            )
-        chosen = chosen.astype(np.int64).ravel()
-        if chosen.view(np.uint64).max() >= count:
-            raise InputError(f"Actions are numbered from 0 to {count - 1}.")
-        if self.setup.strict:
-            self._refuse_illegal(chosen, self._masks)
-        return self._run(chosen, restart_at_once)
+        return self.run(self._checked(actions), restart_at_once=restart_at_once)
+
+    def run(self, actions: Ints, *, restart_at_once: bool = False) -> Outcome:
+        """As `step`, for actions that need no checking. They may also be `WAIT` or `TAKEN`."""
+        observations, masks, rewards, flags, last = room = self._make_room(restart_at_once)
+        ended = self._play(actions, room)
+        self._masks = masks.copy()
+        return Outcome(
+            observations, masks, rewards, flags[0], flags[1], flags[2], last[:ended].copy()
+        )
 
     def keep(self, rows: Flags) -> None:
         """Drop all the other fights."""
@@ -165,6 +167,22 @@ class Batch:
         lines.clear()
         return text
 
+    def _checked(self, actions: object) -> Ints:
+        if self._masks is None:
+            raise InputError("No fight has started. Call reset() first.")
+        chosen, count = np.asarray(actions), self._masks.shape[1]
+        if chosen.dtype.kind not in "iu" or chosen.size != len(self.fights):
+            raise InputError(
+                f"Give one whole number per fight ({len(self.fights)}) as the action, "
+                f"not {chosen.size} of type {chosen.dtype}."
+            )
+        chosen = chosen.astype(np.int64).ravel()
+        if chosen.view(np.uint64).max() >= count:
+            raise InputError(f"Actions are numbered from 0 to {count - 1}.")
+        if self.setup.strict:
+            self._refuse_illegal(chosen, self._masks)
+        return chosen
+
     def _refuse_illegal(self, actions: Ints, masks: Masks) -> None:
         legal = masks[np.arange(len(actions)), actions] | self.field("_reported")
         if not legal.all():
@@ -175,31 +193,57 @@ class Batch:
                 f"Its action mask allows {allowed}."
             )
 
-    def _run(self, actions: Ints, restart_at_once: bool = False) -> Outcome:
+    def _make_room(self, restart_at_once: bool) -> _Room:
         size, width = len(self.fights), self.observation_space.shape[0]
-        observations = np.empty((size, width), np.float32)
-        last = np.empty((size * restart_at_once, width), np.float32)
-        masks = np.empty((size, len(self.setup.game.action_names)), np.int8)
-        rewards, flags = np.empty(size), np.empty((3, size), np.bool_)
+        return (
+            np.empty((size, width), np.float32),
+            np.empty((size, len(self.setup.game.action_names)), np.int8),
+            np.empty(size),
+            np.empty((3, size), np.bool_),
+            np.empty((size * restart_at_once, width), np.float32),
+        )
+
+    def _play(self, actions: Ints, room: _Room) -> int:
+        restricted = bool(self.setup.restrictions)
         ended = self.machine.run(
-            step_fights,
-            self.fights,
-            self._openings,
-            self._shares,
-            actions,
-            bool(self.setup.restrictions),
-            observations,
-            masks,
-            rewards,
-            flags,
-            last,
+            step_fights, self.fights, self._openings, self._shares, actions, restricted, *room
         )
-        self._masks = masks.copy()
-        if self._narrator and (flags[0, 0] or flags[1, 0]):
+        if self._narrator and room[3][:2, 0].any():
             self._narrator.lines.append(self._narrator.ending())
-        return Outcome(
-            observations, masks, rewards, flags[0], flags[1], flags[2], last[:ended].copy()
+        return ended
+
+
+class Single(Batch):
+    """One fight. Its time would go on making and checking arrays, so it keeps one set of them."""
+
+    def __init__(self, setup: Setup, *, narrate: bool) -> None:
+        super().__init__(setup, 1, narrate=narrate)
+
+    def _attach(self) -> None:
+        super()._attach()
+        self._action, self._room = np.zeros(1, np.int64), self._make_room(False)
+        # Those that need no closer look
+        self._plain = range(0 if self.setup.strict else len(self.setup.game.action_names))
+
+    def start(self, series: int) -> Turn:
+        self.fights[0, _SERIES], self.fights[0, _REPORTED] = series, True
+        if self._narrator:
+            self._narrator.lines.clear()
+        return self._turn(PASS)
+
+    def act(self, action: Any) -> Turn:
+        is_plain = type(action) in (int, np.int64) and int(action) in self._plain
+        return self._turn(
+            action if is_plain and self._masks is not None else self._checked(action)[0]
         )
+
+    def _turn(self, action: int) -> Turn:
+        self._action[0] = action
+        self._play(self._action, self._room)
+        observations, self._masks, rewards, flags, _ = self._room
+        (terminated,), (truncated,), (illegal,) = flags.tolist()
+        seen, mask = observations[0].copy(), self._masks[0].copy()
+        return seen, rewards.item(), terminated, truncated, mask, illegal
 
 
 def look_at(game: Game, rows: Ints) -> Outcome:

@@ -5,7 +5,7 @@ from typing import Any
 import gymnasium
 import numpy as np
 
-from .batch import Batch, Flags, Observations, Outcome, Setup, draw_series
+from .batch import Flags, Observations, Setup, Single, Turn
 from .errors import InputError
 from .rendering import RENDER_MODES, render, wants_narration
 
@@ -16,7 +16,7 @@ class FightEnv(gymnasium.Env[Observations, np.int64]):
     metadata = {"render_modes": RENDER_MODES, "render_fps": 1}  # noqa: RUF012
 
     def __init__(self, setup: Setup, render_mode: str | None = None) -> None:
-        self._batch = Batch(setup, 1, narrate=wants_narration(render_mode))
+        self._batch = Single(setup, narrate=wants_narration(render_mode))
         self._ending = (False, False)  # terminated, truncated
         self.render_mode = render_mode
         self.observation_space = self._batch.observation_space
@@ -28,15 +28,14 @@ class FightEnv(gymnasium.Env[Observations, np.int64]):
         self, *, seed: int | None = None, options: Info | None = None
     ) -> tuple[Observations, Info]:
         super().reset(seed=seed)
-        outcome = self._batch.reset(draw_series(self.np_random, 1))
-        return outcome.observations[0], self._report(outcome)
+        series = self.np_random.bit_generator.random_raw() - 2**63  # `draw_series`, but sooner
+        observation, *_, info = self._report(self._batch.start(series))
+        return observation, info
 
     def step(self, action: np.int64 | int) -> tuple[Observations, float, bool, bool, Info]:
         if any(self._ending):
             return self._step_past_the_end()
-        outcome = self._batch.step(action)
-        info = self._report(outcome)
-        return outcome.observations[0], float(outcome.rewards[0]), *self._ending, info
+        return self._report(self._batch.act(action))
 
     def action_masks(self) -> Flags:
         return self._batch.masks.ravel().astype(np.bool_)
@@ -44,11 +43,13 @@ class FightEnv(gymnasium.Env[Observations, np.int64]):
     def render(self) -> Any:
         return render(self._batch, self.render_mode)
 
-    def _report(self, outcome: Outcome) -> Info:
-        self._ending = bool(outcome.terminated[0]), bool(outcome.truncated[0])
+    def _report(self, turn: Turn) -> tuple[Observations, float, bool, bool, Info]:
+        observation, reward, terminated, truncated, mask, illegal = turn
+        self._ending = terminated, truncated
         if self.render_mode == "human":
             self.render()
-        return {"action_mask": outcome.masks[0], "illegal_action": bool(outcome.illegal[0])}
+        info = {"action_mask": mask, "illegal_action": illegal}
+        return observation, reward, terminated, truncated, info
 
     def _step_past_the_end(self) -> tuple[Observations, float, bool, bool, Info]:
         # Gymnasium's checker steps on after an end, so this may raise only when strict.

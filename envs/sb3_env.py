@@ -35,9 +35,12 @@ class FightVecEnv(VecEnv):
         self._actions = actions
 
     def step_wait(self) -> VecEnvStepReturn:
-        outcome = self._batch.step(self._actions, restart_at_once=True)
+        outcome = self._play(self._actions)
         dones = outcome.terminated | outcome.truncated
         return outcome.observations, outcome.rewards.astype(np.float32), dones, self._infos(outcome)
+
+    def _play(self, actions: object) -> Outcome:
+        return self._batch.step(actions, restart_at_once=True)
 
     def _infos(self, outcome: Outcome) -> list[dict[str, Any]]:
         # Mostly empty: filling a dict for every fight would cost as much as playing it.
@@ -63,6 +66,9 @@ class FightVecEnv(VecEnv):
 
     def get_attr(self, attr_name: str, indices: VecEnvIndices = None) -> list[Any]:
         return [getattr(self, attr_name) for _ in self._get_indices(indices)]
+
+    def has_attr(self, attr_name: str) -> bool:
+        return hasattr(self, attr_name)
 
     def set_attr(self, attr_name: str, value: Any, indices: VecEnvIndices = None) -> None:
         if indices is not None:

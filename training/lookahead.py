@@ -14,7 +14,7 @@ from ..envs.batch import Flags, Outcome, Setup
 from ..envs.engine.compiler import kernel
 from ..envs.engine.flow import copy_fight, legal_actions, result
 from ..envs.engine.memory import WORD, Ints, lowest_bit, singles
-from ..envs.engine.sampler import play_on
+from ..envs.engine.sampler import TAKEN, play_on
 from ..envs.engine.state import Header
 from ..envs.sb3_env import FightVecEnv
 
@@ -43,9 +43,14 @@ class PracticeEnv(FightVecEnv):
         batch = self.batch
         legal = np.ascontiguousarray(batch.masks.T, np.bool_)
         worths, trial = np.zeros(legal.shape, np.float32), batch.fights[0].copy()
-        batch.machine.run(_try_all, batch.fights, trial, self._brain.address, self._gamma, worths)
-        self.tries.append(Tries(worths, legal, batch.field("_secret") > 0))
-        super().step_async(actions)
+        left, critic = np.array(actions, np.int64), self._brain.address
+        secret = batch.field("_secret") > 0
+        batch.machine.run(_try_all, batch.fights, left, trial, critic, self._gamma, worths)
+        self.tries.append(Tries(worths, legal, secret))
+        super().step_async(left)
+
+    def _play(self, actions: Any) -> Outcome:
+        return self.batch.run(actions, restart_at_once=True)
 
     def env_method(self, *args: Any, **kwargs: Any) -> list[Any]:
         """The masks as one item, since MaskablePPO is slow to stack a row for each fight."""
@@ -57,19 +62,24 @@ class PracticeEnv(FightVecEnv):
 
 @kernel
 def _try_all(
-    root: int, fights: Ints, row: Ints, critic: int, gamma: float, worths: Singles
+    root: int, fights: Ints, actions: Ints, row: Ints, critic: int, gamma: float, worths: Singles
 ) -> None:
-    trial = Header(row.ctypes.data, root)
+    """The try of the action picked is that fight's step, and the action becomes `TAKEN`."""
     for index in range(len(fights)):
         fight = Header(fights.ctypes.data + WORD * index * fights.shape[1], root)
-        left, side = legal_actions(fight), lowest_bit(fight._outside)
+        left, side, picked = legal_actions(fight), lowest_bit(fight._outside), int(actions[index])
         while left:
-            action = lowest_bit(left)
-            copy_fight(fight._address, trial)
+            others = left & ~(1 << picked)
+            action, trial = lowest_bit(others if others else left), fight
+            if others:
+                trial = Header(row.ctypes.data, root)
+                copy_fight(fight._address, trial)
+            else:
+                actions[index] = TAKEN
             play_on(trial, action)
             if trial._chooser:
                 outputs = singles(think(Brain(critic, root), trial, side, False))
                 worths[action, index] = gamma * max(-1.0, min(outputs[len(worths)], 1.0))
             else:
                 worths[action, index] = (1 - 2 * side) * result(trial)
-            left &= left - 1
+            left ^= 1 << action

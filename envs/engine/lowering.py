@@ -36,6 +36,8 @@ Untyped = Any
 
 _INT = ir.IntType(64)
 _WORD = _INT(memory.WORD)
+_VECTOR = 8  # singles
+_LANE_NUMBERS = ir.VectorType(ir.IntType(32), _VECTOR)
 _AS_HELPER = {"pipeline_class": HelperCompiler}
 
 
@@ -303,7 +305,46 @@ def _prefetch(builder: Untyped, address: Untyped) -> Untyped:
     return address
 
 
+def _add_rows(builder: Untyped, *arguments: Untyped) -> Untyped:
+    """By hand, since LLVM will not keep an array's sums in registers."""
+    sums, lanes, rows, stride, weights, count = arguments
+    firsts = range(0, memory.LANES, _VECTOR)
+
+    def place(address: Untyped, first: int, size: int = _VECTOR) -> Untyped:
+        address = builder.add(address, _INT(memory.HALF * first))
+        return builder.inttoptr(address, ir.VectorType(ir.FloatType(), size).as_pointer())
+
+    def load(address: Untyped, first: int, size: int = _VECTOR) -> Untyped:
+        return builder.load(place(address, first, size), align=memory.HALF)
+
+    def everywhere(vector: Untyped) -> Untyped:
+        return builder.shuffle_vector(vector, vector, _LANE_NUMBERS(None))
+
+    all_weights = load(weights, 0, memory.MOST_ROWS)
+    positive = builder.fcmp_ordered(">", all_weights, all_weights.type(None))
+    given = builder.lshr(_INT(-1), builder.sub(_INT(memory.MOST_ROWS), count))
+    left = cgutils.alloca_once_value(builder, builder.and_(builder.bitcast(positive, _INT), given))
+    totals = [cgutils.alloca_once_value(builder, load(sums, first)) for first in firsts]
+    with cgutils.for_range(builder, builder.ctpop(builder.load(left))):
+        bits = builder.load(left)
+        builder.store(builder.and_(bits, builder.sub(bits, _INT(1))), left)
+        number = builder.cttz(bits, cgutils.true_bit)
+        row = builder.add(rows, builder.mul(number, stride))
+        weight = load(builder.add(weights, builder.mul(number, _INT(memory.HALF))), 0, 1)
+        for first, total in zip(firsts, totals, strict=True):
+            term = builder.fmul(everywhere(weight), load(row, first), flags=["contract"])
+            builder.store(builder.fadd(builder.load(total), term, flags=["contract"]), total)
+    lanes = builder.trunc(lanes, _LANE_NUMBERS.element)
+    limit = everywhere(builder.insert_element(_LANE_NUMBERS(None), lanes, _INT(0)))
+    for first, total in zip(firsts, totals, strict=True):
+        used = builder.icmp_signed("<", _LANE_NUMBERS(list(range(first, first + _VECTOR))), limit)
+        after = builder.select(used, builder.load(total), load(sums, first))
+        builder.store(after, place(sums, first), align=memory.HALF)
+    return sums
+
+
 _primitive(memory.prefetch, types.int64, _prefetch)
+_primitive(memory.add_rows, types.int64, _add_rows)
 
 
 @intrinsic

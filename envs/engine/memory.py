@@ -18,6 +18,7 @@ Reals = NDArray[np.float64]
 Routine = Callable[[int, int, int, int], int]
 
 WORD, HALF = 8, 4  # bytes
+MOST_ROWS, LANES = 64, 48  # that `add_rows` takes. That many sums fit in a processor's registers
 SIGNATURE = ctypes.CFUNCTYPE(*[ctypes.c_int64] * 5)
 
 _ENCODINGS = {1: "latin-1", 2: "utf-16", 4: "utf-32"}
@@ -65,6 +66,19 @@ def count_bits(bits: int) -> int:
 def prefetch(address: int) -> int:
     """Start fetching memory that will be read soon. Gives the address."""
     return address
+
+
+def add_rows(sums: int, lanes: int, rows: int, stride: int, weights: int, count: int) -> int:
+    """Add to `lanes` singles each of `count` rows, `stride` bytes apart, whose weight is positive.
+
+    Compiled, it touches `LANES` singles of `sums` and of each row, and `MOST_ROWS` of `weights`,
+    however few it uses. Gives `sums`.
+    """
+    for row in range(count):
+        if (weight := singles(weights)[row]) > 0:
+            for lane in range(lanes):
+                singles(sums)[lane] += weight * singles(rows + row * stride)[lane]
+    return sums
 
 
 def text_handle(text: str) -> int:

@@ -23,7 +23,7 @@ from .streams import advance, scramble, uniform
 from .table import OVER, PASS, ROUND
 
 BOTH_SIDES = 0b11
-WAIT = -1
+WAIT, TAKEN = -1, -2  # in place of an action: only observe, or the action has been played already
 
 
 def whim(fight: Header) -> float:
@@ -141,7 +141,7 @@ def step_fights(
 
     `flags` is (3, fights): terminated, truncated, illegal. If `last_observations` has rows, a
     fight that ends starts anew at once, and leaves its last observation in the next free row.
-    Gives how many did. A fight whose action is `WAIT` is only observed.
+    Gives how many did.
     """
     ended = 0
     row_bytes = 4 * observations.shape[1]
@@ -151,11 +151,12 @@ def step_fights(
         flags[0, row] = flags[1, row] = flags[2, row] = False
         restart = fight._reported and actions[row] != WAIT
         if not fight._reported and actions[row] != WAIT:
-            legal, action = legal_actions(fight), int(actions[row])
-            if not legal >> action & 1:
-                action = plainest(fight, legal)
-                flags[2, row] = True
-            play_on(fight, action)
+            if actions[row] != TAKEN:
+                legal, action = legal_actions(fight), int(actions[row])
+                if not legal >> action & 1:
+                    action = plainest(fight, legal)
+                    flags[2, row] = True
+                play_on(fight, action)
             if fight._chooser == 0:
                 side = _viewer(fight)
                 flags[0, row], flags[1, row] = fight._step == OVER, fight._step != OVER
