@@ -6,6 +6,7 @@ import os
 import pickle
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -33,13 +34,12 @@ class SourceCache:
         self._before_compiling = before_compiling
 
     def load_overload(self, signature: object, context: Any) -> Any:
-        try:
-            stored = self._path(signature, context.codegen()).read_bytes()
-        except OSError:
-            stored = b""
-        checksum, payload = stored[:_CHECKSUM], stored[_CHECKSUM:]
-        if checksum == hashlib.sha256(payload).digest():
-            return CompileResult._rebuild(context, *pickle.loads(payload))
+        path = self._path(signature, context.codegen())
+        with suppress(OSError, ImportError):  # the code names the modules that it came from
+            stored = path.read_bytes()
+            checksum, payload = stored[:_CHECKSUM], stored[_CHECKSUM:]
+            if checksum == _checksum(path, payload):
+                return CompileResult._rebuild(context, *pickle.loads(payload))
         _say(
             "Compiling the rules and the engine to machine code. "
             f"This happens once: the result is kept in {cache_folder()}."
@@ -55,7 +55,7 @@ class SourceCache:
         path = self._path(signature, result.codegen)
         try:
             path.parent.mkdir(parents=True, exist_ok=True)
-            write_atomically(path, hashlib.sha256(payload).digest() + payload)
+            write_atomically(path, _checksum(path, payload) + payload)
         except OSError as error:
             _say(
                 f"Compiled code cannot be kept in {path.parent} ({error.strerror}), so every run "
@@ -66,6 +66,11 @@ class SourceCache:
         platform = (signature, codegen.magic_tuple(), numba.__version__, sys.version)
         digest = hashlib.sha256(repr(platform).encode()).hexdigest()[:12]
         return cache_folder() / f"{self._name}-{digest}.bin"
+
+
+def _checksum(path: Path, payload: bytes) -> bytes:
+    """With the name, so that one function's code is never taken for another's."""
+    return hashlib.sha256(path.name.encode() + payload).digest()
 
 
 @cache

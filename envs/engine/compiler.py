@@ -7,6 +7,7 @@ from typing import Any, ParamSpec, TypeVar, cast
 
 import numba
 from numba.core.ccallback import CFunc
+from numba.core.compiler_lock import global_compiler_lock
 
 from .cache import SourceCache
 from .linking import KernelCompiler
@@ -31,12 +32,8 @@ def kernel(function: Callable[_Arguments, _Result]) -> Callable[_Arguments, _Res
 
     @cache
     def compiled() -> Callable[_Arguments, _Result]:
-        renamed, store = _prepare(function)
-        dispatcher = numba.njit(
-            renamed, no_cfunc_wrapper=True, nogil=True, pipeline_class=KernelCompiler, **_OPTIONS
-        )
-        dispatcher._cache = store
-        return cast(Callable[_Arguments, _Result], dispatcher)
+        with global_compiler_lock:  # or two threads would each make one
+            return cast(Callable[_Arguments, _Result], _compiled_kernel(function))
 
     @wraps(function)
     def run(*args: _Arguments.args, **kwargs: _Arguments.kwargs) -> _Result:
@@ -47,7 +44,18 @@ def kernel(function: Callable[_Arguments, _Result]) -> Callable[_Arguments, _Res
 
 def pointer_to(routine: Routine) -> int:
     """The address of a routine's compiled form, for `memory.call`."""
-    return int(_compiled_routine(routine).address)
+    with global_compiler_lock:
+        return int(_compiled_routine(routine).address)
+
+
+@cache
+def _compiled_kernel(function: Callable[..., object]) -> Any:
+    renamed, store = _prepare(function)
+    dispatcher = numba.njit(
+        renamed, no_cfunc_wrapper=True, nogil=True, pipeline_class=KernelCompiler, **_OPTIONS
+    )
+    dispatcher._cache = store
+    return dispatcher
 
 
 @cache
