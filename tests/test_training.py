@@ -80,9 +80,9 @@ def test_logging_and_saving_do_not_change_the_agent(tmp_path):
 def test_a_party_learns_to_beat_the_scripts_though_it_cannot_be_graded(tmp_path):
     party = {"scenario": "drolleries", "overrides": ["heroes.0.count=2", "foes.0.count=3"]}
     party["max_memory"] = "1MB"
-    assert tiltyard.train(steps=300_000, out=tmp_path, **party).exploitability is None
+    assert tiltyard.train(steps=450_000, out=tmp_path, **party).exploitability is None
     ours, theirs = (
-        tiltyard.evaluate(heroes=heroes, foes="sensible", fights=4000, **party).interval
+        tiltyard.evaluate(heroes=heroes, foes="sensible", fights=10_000, **party).interval
         for heroes in (tmp_path, "sensible")
     )
     assert ours[0] > theirs[1]
