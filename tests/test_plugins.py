@@ -179,6 +179,7 @@ MISTAKES = [
     (GROW, "fight.pto = face", "pto", "Pig has no 'pto'. Did you mean 'pot'?"),
     ("== Move.ROLL", "== Move.ROL", "ROL:", "Move has no 'ROL'. Did you mean 'ROLL'?"),
     (GROW, "fight.pot += sum([face])", "sum(", "this makes a list"),
+    (GROW, "fight.pot += face / 2", "face / 2", "pot holds whole numbers"),
     (GROW, "rules.goal = face", "goal = face", "Rules.goal is a key, which cannot change"),
     (GROW, "fight.pot = Die.parse('d6')", "parse", "a step cannot use 'Die'"),
     ("die, fight.actor)", "die)", "dice.roll", "lacks its argument 'fighter'"),

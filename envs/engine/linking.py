@@ -10,9 +10,10 @@ from contextlib import contextmanager
 from typing import Any
 
 import llvmlite.binding as llvm
-from numba.core import cgutils
+from numba.core import cgutils, ir, types
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler, Flags
+from numba.core.errors import TypingError
 
 # numba's contexts, libraries and results have no annotations of their own.
 Untyped = Any
@@ -75,11 +76,21 @@ class HelperCompiler(Compiler):
             state.flags = _Flags(state.flags)
             state.flags.no_compile = state.flags.no_cfunc_wrapper = True
             draft = super().compile_extra(function)
+            _refuse_truncating(state)
             # numba files a helper under the built-in function that would run it. Any will do.
             handle = object().__dir__
             state.targetctx.insert_user_function(handle, draft.fndesc, [draft.library])
             _helpers[key] = draft._replace(entry_point=handle)
         return _helpers[key]._replace(metadata={})  # each caller writes its timings there
+
+
+def _refuse_truncating(state: Untyped) -> None:
+    """numba would store a float in a whole-number field, where Python raises."""
+    for block in state.func_ir.blocks.values():
+        for store in block.find_insts(ir.SetAttr):
+            given, held = state.typemap[store.value.name], state.calltypes[store].args[1]
+            if isinstance(given, types.Float) and not isinstance(held, types.Float):
+                raise TypingError(f"{store.attr} holds whole numbers. Divide with //", store.loc)
 
 
 class KernelCompiler(Compiler):

@@ -183,8 +183,6 @@ def _set(context: Untyped, builder: Untyped, sig: Untyped, args: Untyped, name: 
     field = layout(owner)[name]
     if not (_is_view(owner) and field.is_plain):
         raise TypingError(f"{owner.__name__}.{name} cannot be changed")
-    if isinstance(sig.args[1], types.Float) and field.kind is not float:
-        raise TypingError(f"{owner.__name__}.{name} holds whole numbers. Divide with //")
     word = context.cast(builder, args[1], sig.args[1], _value_type(field.kind))
     if field.kind is bool:
         word = builder.zext(word, _INT)
