@@ -1,0 +1,104 @@
+"""Tiltyard's trials, for run.py."""
+
+import os
+import resource
+import statistics
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import gymnasium
+import numpy as np
+from timing import BATCH, Figures, batch_rate, peak_bytes, serve, single_rate, timed
+
+import tiltyard
+
+PIG = Path(__file__).parent.parent / "examples" / "pig.py"
+TINY = ["rules.wound_limits={scratch=0,minor=0,major=0}"]
+
+
+def pig(goal: int) -> Figures:
+    tiltyard.load_plugin(PIG)
+    tiltyard.solve("pig", overrides=["rules.goal=2"])  # loads the compiled code
+    found, seconds = timed(lambda: tiltyard.solve("pig", overrides=[f"rules.goal={goal}"]))
+    if found.upper - found.lower > 1e-9:
+        raise SystemExit(f"Pig's bounds are {found.upper - found.lower:.1e} apart")
+    return {"value": found.value, "seconds": seconds}
+
+
+def duel(changes: list[str]) -> Figures:
+    """The memory is what the solve adds to the peak of the process."""
+    tiltyard.solve("drolleries", overrides=TINY)
+    before = peak_bytes(resource.getrusage(resource.RUSAGE_SELF))
+    found = tiltyard.solve("drolleries", overrides=changes)
+    added = peak_bytes(resource.getrusage(resource.RUSAGE_SELF)) - before
+    return {"states": found.states, "seconds": found.seconds, "added": added}
+
+
+def steps(name: str, scenario: str, headcounts: list[int]) -> Figures:
+    """Only the learner's decisions count, and the `sensible` opponent's are timed too."""
+    tiltyard.load_plugin(PIG)
+    rates = []
+    for count in headcounts:
+        sides = [f"heroes.0.count={count}", f"foes.0.count={count}"]
+        env = gymnasium.make_vec(name, BATCH, scenario=tiltyard.load_scenario(scenario, sides))
+        masks = env.reset(seed=0)[1]["action_mask"]
+        rates.append(batch_rate(masks, lambda picks, env=env: env.step(picks)[4]["action_mask"]))
+    return {"rate": rates[0], "rates": rates}
+
+
+def both_sides() -> Figures:
+    """Pig with every decision made from Python, in the batch that lies under each environment."""
+    from tiltyard.envs.batch import Batch, Setup, draw_series
+    from tiltyard.envs.engine.game import Game
+
+    tiltyard.load_plugin(PIG)
+    batch = Batch(Setup(Game(tiltyard.load_scenario("pig")), opponent=None), BATCH)
+    masks = batch.reset(draw_series(np.random.default_rng(0), BATCH)).masks
+    return {"rate": batch_rate(masks, lambda picks: batch.step(picks, restart_at_once=True).masks)}
+
+
+def single() -> Figures:
+    return single_rate("tiltyard/Drolleries-v0")
+
+
+def training(scenario: str, seconds: int) -> Figures:
+    with tempfile.TemporaryDirectory() as folder:
+        run = tiltyard.train(scenario, seconds=seconds, out=folder)
+    return {"rate": run.steps_per_second, "exploitability": run.exploitability}
+
+
+def threads(cores: list[int]) -> Figures:
+    """The seconds on the first core and then on both, of fights and of an audit's re-solves."""
+    from tiltyard.agents.exact.book import OptimalAgent
+    from tiltyard.agents.exact.solver import Solver
+    from tiltyard.envs.batch import draw_series
+    from tiltyard.envs.engine.game import Game
+    from tiltyard.envs.survey import survey
+    from tiltyard.evaluation.rollouts import Arena
+    from tiltyard.evaluation.threads import on_all_cores
+    from tiltyard.training.curriculum import single_restrictions
+
+    def on_one_and_two(work: Callable[[], Any]) -> list[float]:
+        answer, seconds = work(), ([], [])
+        for count in (1, 2) * 3:
+            os.sched_setaffinity(0, cores[:count])
+            found, taken = timed(work)
+            if found != answer:
+                raise SystemExit(f"The answer changed on {count} cores")
+            seconds[count - 1].append(taken)
+        return [statistics.median(each) for each in seconds]
+
+    game, random = Game(tiltyard.load_scenario("drolleries/exits")), np.random.default_rng(0)
+    solver = Solver(game)
+    agent, series = OptimalAgent(solver), draw_series(random, 100_000)
+    arena, bans = Arena(game, agent, agent), single_restrictions(game, survey(game, random))
+    return {
+        "fights": on_one_and_two(lambda: arena.play(series).results.tobytes()),
+        "solves": on_one_and_two(lambda: on_all_cores(solver.value, bans)),
+    }
+
+
+if __name__ == "__main__":
+    serve(globals())
