@@ -350,3 +350,21 @@ def test_maskable_ppo_trains_and_evaluates_on_legal_actions_alone():
     model = MaskablePPO("MlpPolicy", env, n_steps=16, batch_size=64, seed=0).learn(256, callback)
     assert model.num_timesteps == 256
     assert -1 <= callback.last_mean_reward <= 1
+
+
+@pytest.mark.parametrize("whole", [int, np.int64, np.int32, np.array])
+def test_one_environment_plays_as_a_batch_of_one_does(whole):
+    one, batch = gymnasium.make(ID), gymnasium.make_vec(ID, 1)
+    random = np.random.default_rng(0)
+    for seed in range(20):
+        alone, together = one.reset(seed=seed), batch.reset(seed=seed)
+        while True:
+            np.testing.assert_array_equal(
+                [*alone[0], *alone[1:-1]], np.hstack([*together[0], *together[1:-1]])
+            )
+            for key, value in alone[-1].items():
+                np.testing.assert_array_equal(value, together[-1][key][0])
+            if any(alone[2:4]):
+                break
+            action = random.integers(one.action_space.n)
+            alone, together = one.step(whole(action)), batch.step([action])

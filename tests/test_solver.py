@@ -1,6 +1,8 @@
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 import pytest
-from support import SMALL, assert_sampling_agrees, game, python, solver
+from support import SMALL, assert_sampling_agrees, game, python, random_legal, solver
 from toys import toy
 
 import tiltyard
@@ -8,8 +10,11 @@ from tiltyard.agents.at_random import RandomAgent
 from tiltyard.agents.exact.book import OptimalAgent
 from tiltyard.agents.exact.solver import Solver
 from tiltyard.agents.scripted import ScriptedAgent
+from tiltyard.envs.batch import Batch, Setup, draw_series
 from tiltyard.envs.engine.flow import restrict
+from tiltyard.envs.errors import RulesError
 from tiltyard.envs.restrictions import Restrictions
+from tiltyard.evaluation.rollouts import Arena
 
 
 def test_pig_has_its_known_value():
@@ -154,3 +159,33 @@ def test_max_memory_moves_the_limit():
     with pytest.raises(tiltyard.TooLargeError, match="within 20 MB"):
         tiltyard.solve("drolleries", max_memory="20MB")
     assert tiltyard.solve("drolleries", max_memory="0.2GB").score == pytest.approx(50)
+
+
+def test_a_sampled_fight_is_found_in_the_graph_and_an_impossible_one_is_not():
+    exact, random = solver("drolleries/exits"), np.random.default_rng(0)
+    batch = Batch(Setup(exact.game, None), 500)
+    masks = batch.reset(draw_series(random, 500)).masks
+    for _ in range(6):
+        masks = batch.step(random_legal(masks, random)).masks
+    nodes, asked = exact.nodes_of(batch.fights), batch.field("_chooser") > 0
+    state = [slot.is_state for slot in exact.game.slots]
+    assert 0 < asked.sum() < 500
+    assert (exact.fights(nodes[asked])[:, state] == batch.fights[asked][:, state]).all()
+    assert (exact.graph.results[nodes[~asked]] != 0).all()
+    batch.field("_standing")[:] = 0
+    with pytest.raises(RulesError, match="did not find"):
+        exact.nodes_of(batch.fights)
+
+
+def test_answers_do_not_depend_on_the_number_of_threads(monkeypatch):
+    exact = Solver(game("drolleries/exits", *SMALL))
+    bans = [Restrictions.on(exact.game, [0], ban=option.bit) for option in exact.game.options]
+    series, found = draw_series(np.random.default_rng(0), 9000), []
+    for threads in (5, 1):
+        monkeypatch.setattr("tiltyard.evaluation.rollouts.cores", lambda count=threads: count)
+        with ThreadPoolExecutor(threads) as pool:
+            values = list(pool.map(exact.value, bans))
+        played = Arena(exact.game, OptimalAgent(exact), RandomAgent()).play(series)
+        found.append((values, played.results.tolist(), played.rounds.tolist()))
+    assert found[0] == found[1]
+    assert len(set(found[0][0])) > 2

@@ -22,7 +22,7 @@ class FightPolicy(MaskableActorCriticPolicy):
 
     def __init__(self, *spaces: Any, game: Game, recipe: Recipe) -> None:
         self._game, self._recipe = game, recipe
-        self.acted_on: list[Tensor] = []  # the log-chances behind each step since the last update
+        self.acted_on: list[tuple[Tensor, Tensor]] = []  # `judge` of each step since the update
         super().__init__(*spaces)
 
     def _build(self, lr_schedule: Schedule) -> None:
@@ -48,8 +48,10 @@ class FightPolicy(MaskableActorCriticPolicy):
         self, obs: Tensor, deterministic: bool = False, action_masks: Any = None
     ) -> tuple[Tensor, Tensor, Tensor]:
         legal = torch.as_tensor(action_masks[0], device=obs.device).T.contiguous()
-        values, log_chances = self.judge(obs, legal)
-        self.acted_on.append(log_chances)
+        # The update begins with these weights, so it can use the first step's working as it is.
+        with torch.set_grad_enabled(not self.acted_on):
+            self.acted_on.append(self.judge(obs, legal))
+        values, log_chances = (each.detach() for each in self.acted_on[-1])
         totals = log_chances.exp().cumsum(0)
         actions = (totals < (1 - torch.rand_like(values)) * totals[-1]).sum(0)
         return actions, values, log_chances.gather(0, actions[None])[0]

@@ -43,11 +43,11 @@ class LookaheadPPO(MaskablePPO):
         policy.acted_on.clear()
         env.tries.clear()
 
-    def _loss(self, seen: Tensor, before: Tensor, tries: Tries) -> Tensor:
+    def _loss(self, seen: Tensor, before: tuple[Tensor, Tensor], tries: Tries) -> Tensor:
         recipe = self.recipe
         worths, legal, secret = (torch.as_tensor(each, device=self.device) for each in tries)
-        values, log_chances = self.policy.judge(seen, legal)
-        old, chances = before.exp(), log_chances.exp()
+        values, log_chances = before if before[0].requires_grad else self.policy.judge(seen, legal)
+        old, chances = before[1].detach().exp(), log_chances.exp()
         returns = (old * worths).sum(0)
         advantages = (worths - returns) * legal
         clipped = chances.clamp(old * (1 - recipe.clip_range), old * (1 + recipe.clip_range))

@@ -133,7 +133,8 @@ def _sweep(
         floor, ceiling = known[2 * node + LOWER], known[2 * node + UPPER]
         lower, upper = _larger(lower, floor), -_larger(-upper, -ceiling)
         moved |= (lower != floor) | (upper != ceiling)
-        known[2 * node + LOWER], known[2 * node + UPPER] = lower, upper
+        # Without the additions, LLVM makes this a masked store, which is slow on AMD.
+        known[2 * node + LOWER], known[2 * node + UPPER] = lower + 0.0, upper + 0.0
         widest = _larger(widest, upper - lower)
     return widest, moved
 

@@ -29,24 +29,28 @@ class Packing(NamedTuple):
 
     lows: Ints
     highs: Ints
-    key_word: Ints
     shifts: Ints
     masks: Ints  # 0 where the slot is no part of the key
-    varying: Ints  # the slots that are
+    varying: Ints  # the slots that are, and then the end of the fight
+    starts: Ints  # where among those each word of the key begins, and the last ends
     key_words: int
     twins: int
 
 
 def plan_packing(game: Game, twins: int) -> Packing:
-    rows, word, shift = [], 0, 0
-    for slot in game.slots:
+    varying: list[int] = []
+    rows, starts, shift = [], [0], 0
+    for number, slot in enumerate(game.slots):
         bits = (slot.high - slot.low).bit_length() * slot.is_state
         if shift + bits > _BITS:
-            word, shift = word + 1, 0
-        rows.append((slot.low, slot.high, word, shift, 2**bits - 1))
+            starts.append(len(varying))
+            shift = 0
+        rows.append((slot.low, slot.high, shift, 2**bits - 1))
+        varying += [number] * bool(bits)
         shift += bits
-    lows, highs, key_word, shifts, masks = np.array(rows, np.int64).T.copy()
-    return Packing(lows, highs, key_word, shifts, masks, np.flatnonzero(masks), word + 1, twins)
+    lows, highs, shifts, masks = np.array(rows, np.int64).T.copy()
+    slots, ends = np.array([*varying, len(rows)]), np.array([*starts, len(varying)])
+    return Packing(lows, highs, shifts, masks, slots, ends, len(starts), twins)
 
 
 def steps_in(packing: Packing, keys: Ints) -> Ints:
@@ -60,11 +64,10 @@ class Finder(View):
 
     lows: int
     highs: int
-    key_word: int
     shifts: int
     masks: int
     varying: int
-    count: int  # of those
+    starts: int
     twins: int
     key_words: int
     keys: int  # each node's
@@ -79,11 +82,13 @@ class Finder(View):
         return self.keys + WORD * node * self.key_words
 
     def unpack(self, node: int, fight: int) -> None:
-        key, key_word = words(self.key_of(node)), words(self.key_word)
         lows, shifts, masks = words(self.lows), words(self.shifts), words(self.masks)
-        for number in range(self.count):
-            slot = words(self.varying)[number]
-            words(fight)[slot] = (key[key_word[slot]] >> shifts[slot] & masks[slot]) + lows[slot]
+        varying, starts = words(self.varying), words(self.starts)
+        for word in range(self.key_words):
+            bits = words(self.key_of(node))[word]
+            for number in range(starts[word], starts[word + 1]):
+                slot = varying[number]
+                words(fight)[slot] = (bits >> shifts[slot] & masks[slot]) + lows[slot]
 
     def normalise(self, fight: Header) -> None:
         """Forget what makes no difference."""
@@ -95,33 +100,40 @@ class Finder(View):
 
     def pack(self, fight: int, key: int) -> None:
         """Its ranges must have been checked."""
+        lows, shifts = words(self.lows), words(self.shifts)
+        varying, starts = words(self.varying), words(self.starts)
         for word in range(self.key_words):
-            words(key)[word] = 0
-        for number in range(self.count):
-            slot = words(self.varying)[number]
-            self._shift_in(key, slot, words(fight)[slot] - words(self.lows)[slot])
+            bits = 0
+            for number in range(starts[word], starts[word + 1]):
+                slot = varying[number]
+                bits |= words(fight)[slot] - lows[slot] << shifts[slot]
+            words(key)[word] = bits
 
     def pack_changes(self, fight: Header, before: int, node: int, key: int) -> None:
         """Faster, for a fight one step on from that node's. It is put back as it was `before`."""
+        state, was, lows, highs = (
+            words(fight._address),
+            words(before),
+            words(self.lows),
+            words(self.highs),
+        )
+        shifts, masks, first = words(self.shifts), words(self.masks), FIRST_STATE_SLOT
         for word in range(self.key_words):
-            words(key)[word] = words(self.key_of(node))[word]
-        state, was, width = words(fight._address), words(before), fight._table.width
-        first = FIRST_STATE_SLOT
-        while first < width:
-            changed = 0
-            for offset in range(min(_SLOTS_AT_ONCE, width - first)):
-                changed |= (state[first + offset] != was[first + offset]) << offset
-            while changed:
-                slot, changed = first + lowest_bit(changed), changed & changed - 1
-                if not words(self.lows)[slot] <= state[slot] <= words(self.highs)[slot]:
-                    check_ranges(fight)
-                if words(self.masks)[slot]:
-                    self._shift_in(key, slot, state[slot] - was[slot])
-                state[slot] = was[slot]
-            first += _SLOTS_AT_ONCE
-
-    def _shift_in(self, key: int, slot: int, amount: int) -> None:
-        words(key)[words(self.key_word)[slot]] += amount << words(self.shifts)[slot]
+            bits = words(self.key_of(node))[word]
+            end = words(self.varying)[words(self.starts)[word + 1]]
+            while first < end:
+                count, changed = min(_SLOTS_AT_ONCE, end - first), 0
+                for offset in range(count):
+                    changed |= (state[first + offset] != was[first + offset]) << offset
+                while changed:
+                    slot, changed = first + lowest_bit(changed), changed & changed - 1
+                    if not lows[slot] <= state[slot] <= highs[slot]:
+                        check_ranges(fight)
+                    if masks[slot]:
+                        bits += state[slot] - was[slot] << shifts[slot]
+                    state[slot] = was[slot]
+                first += count
+            words(key)[word] = bits
 
     def hash_of(self, key: int) -> int:
         mixed = 0
@@ -185,7 +197,6 @@ def make_finder(packing: Packing, keys: Ints, index: Nodes | None = None) -> Par
     return Parcel(
         Finder,
         **packing._asdict(),
-        count=len(packing.varying),
         keys=keys,
         index=0 if index is None else index,
         places=0 if index is None else len(index),
