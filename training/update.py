@@ -4,15 +4,31 @@ from typing import Any, cast
 
 import torch
 from sb3_contrib import MaskablePPO
+from sb3_contrib.common.maskable.buffers import MaskableRolloutBuffer
 from torch import Tensor
 
+from ..envs.batch import Observations
 from .lookahead import PracticeEnv, Tries
 from .policy import FightPolicy
 from .recipe import Recipe
 
 
+class _Sights(MaskableRolloutBuffer):
+    """Keeps only the observations, uncopied. The look-ahead stands in for all the rest."""
+
+    def reset(self) -> None:
+        self.seen: list[Observations] = []
+
+    def add(self, observations: Observations, *_: Any, **__: Any) -> None:  # type: ignore[override]
+        self.seen.append(observations)
+
+    def compute_returns_and_advantage(self, *_: Any, **__: Any) -> None:
+        pass
+
+
 class LookaheadPPO(MaskablePPO):
     policy: FightPolicy
+    rollout_buffer: _Sights
 
     def __init__(self, env: PracticeEnv, recipe: Recipe, seed: int, device: str) -> None:
         self.recipe = recipe
@@ -25,6 +41,7 @@ class LookaheadPPO(MaskablePPO):
             n_steps=recipe.steps_per_update,
             batch_size=recipe.environments,
             clip_range=recipe.clip_range,
+            rollout_buffer_class=_Sights,
             policy_kwargs={"game": env.batch.setup.game, "recipe": recipe},
             seed=seed,
             device=device,
@@ -34,7 +51,7 @@ class LookaheadPPO(MaskablePPO):
         """One pass, in which each step of all the fights is a minibatch."""
         policy, env = self.policy, cast(PracticeEnv, self.env)
         self._update_learning_rate(policy.optimizer)
-        steps = zip(self.rollout_buffer.observations, policy.acted_on, env.tries, strict=True)
+        steps = zip(self.rollout_buffer.seen, policy.acted_on, env.tries, strict=True)
         for seen, before, tries in steps:
             self.must_mix |= bool(tries.secret.any())
             policy.optimizer.zero_grad()
