@@ -51,10 +51,11 @@ class Arena:
         opening = restrictions.opening(machine) if restrictions else machine.blank
 
         def play_some(some: slice) -> int:
-            machine = self._idle.get()
+            # The middle of three, so that no other thread writes to a cache line of it
+            machine, row = self._idle.get(), np.tile(opening, (3, 1))[1]
             try:
                 return machine.run(
-                    play_out, opening, opening.copy(), series[some], results[some], rounds[some]
+                    play_out, opening, row, series[some], results[some], rounds[some]
                 )
             finally:
                 self._idle.put(machine)

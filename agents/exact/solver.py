@@ -83,7 +83,7 @@ class Solver:
     ) -> None:
         self.game, self._max_memory = game, max_memory
         self.packing = packing = plan_packing(game, twins_in(game) if merge else 0)
-        self._machine, self._lock = Machine(game), threading.RLock()
+        self._own, self._lock = threading.local(), threading.RLock()
         draft = explore(self._machine, packing, parse_size(max_memory))
         # A chance for each edge would nearly double its size, and a value does not need them.
         self._bare, runs, self._parts, self.start = reorder(self._machine, packing, draft)
@@ -129,7 +129,7 @@ class Solver:
         twin = copy.copy(self)
         for answer in ("best_play", "_with_twins_apart"):
             vars(twin).pop(answer, None)
-        twin.game, twin._machine, twin._lock = game, Machine(game), threading.RLock()
+        twin.game, twin._own, twin._lock = game, threading.local(), threading.RLock()
         endings = np.flatnonzero(self._bare.steps == OVER)
         results = np.zeros(self.states)
         results[endings] = [result(twin._machine.header(row)) for row in self.fights(endings)]
@@ -190,8 +190,7 @@ class Solver:
         """The node of each row's fight, which must wait at a roll, a choice or its end."""
         nodes = np.empty(len(rows), np.int64)
         finder = make_finder(self.packing, self._bare.keys, self._index)
-        with self._lock:
-            self._machine.run(find_all, finder.address, np.ascontiguousarray(rows), nodes)
+        self._machine.run(find_all, finder.address, np.ascontiguousarray(rows), nodes)
         if (nodes == EMPTY).any():
             raise RulesError("A fight came to a position that the solver did not find.")
         return nodes
@@ -200,6 +199,13 @@ class Solver:
         """The edge that an action takes from each of these nodes, which must all offer it."""
         earlier = np.bitwise_count(self._bare.offered[nodes] & ((1 << action) - 1))
         return np.asarray(self._bare.edges[nodes] + earlier, np.int64)
+
+    @property
+    def _machine(self) -> Machine:
+        """One for each thread, kept because making it holds the GIL."""
+        if not hasattr(self._own, "machine"):
+            self._own.machine = Machine(self.game)
+        return cast(Machine, self._own.machine)
 
     @_Once
     def _index(self) -> Nodes:
@@ -232,11 +238,8 @@ class Solver:
         bound = np.array([0, *(banned | forced for banned, forced in each)])
         if not bound.any():
             return self._free
-        nodes, machine = (
-            np.flatnonzero(bound[self._bare.choosers] & self._bare.offered),
-            Machine(self.game),
-        )
-        return self._weighed(machine, nodes, restrictions.opening(machine), ask=False)
+        nodes = np.flatnonzero(bound[self._bare.choosers] & self._bare.offered)
+        return self._weighed(self._machine, nodes, restrictions.opening(self._machine), ask=False)
 
     def _seated(self, heroes: Agent | None, foes: Agent | None) -> Play:
         aims, machine = self.sides.copy(), Machine(self.game)
