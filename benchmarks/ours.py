@@ -36,16 +36,23 @@ def duel(changes: list[str]) -> Figures:
     return {"states": found.states, "seconds": found.seconds, "added": added}
 
 
-def steps(name: str, scenario: str, headcounts: list[int]) -> Figures:
+def steps(name: str, scenario: str, *changes: str) -> Figures:
     """Only the learner's decisions count, and the `sensible` opponent's are timed too."""
     tiltyard.load_plugin(PIG)
-    rates = []
-    for count in headcounts:
-        sides = [f"heroes.0.count={count}", f"foes.0.count={count}"]
-        env = gymnasium.make_vec(name, BATCH, scenario=tiltyard.load_scenario(scenario, sides))
-        masks = env.reset(seed=0)[1]["action_mask"]
-        rates.append(batch_rate(masks, lambda picks, env=env: env.step(picks)[4]["action_mask"]))
-    return {"rate": rates[0], "rates": rates}
+    env = gymnasium.make_vec(name, BATCH, scenario=tiltyard.load_scenario(scenario, changes))
+    masks = env.reset(seed=0)[1]["action_mask"]
+    return {"rate": batch_rate(masks, lambda picks: env.step(picks)[4]["action_mask"])}
+
+
+def sb3_steps(scenario: str) -> Figures:
+    env = tiltyard.make_sb3_env(scenario, BATCH)
+    env.seed(0)
+    env.reset()
+    return {
+        "rate": batch_rate(
+            env.action_masks(), lambda picks: (env.step(picks), env.action_masks())[1]
+        )
+    }
 
 
 def both_sides() -> Figures:

@@ -136,13 +136,13 @@ def steps() -> Iterator[Row]:
     work = "Batched Pig, both players' steps a second"
     yield versus(work, "rate", own, "OpenSpiel's `pig`", spiel, "50")
     own, work = (
-        ours("steps", "tiltyard/Pig-v0", "pig", [1]),
+        ours("steps", "tiltyard/Pig-v0", "pig"),
         "The same, one player's against `sensible`",
     )
     yield versus(work, "rate", own, "the same", spiel, "")
     pgx = peer("pgx jax", "pgx_steps")
     for name in ("drolleries", "drolleries/exits"):
-        own = ours("steps", DROLLERIES, name, [1])
+        own = ours("steps", DROLLERIES, name)
         yield versus(
             f"Batched `{name}`, steps a second", "rate", own, "Pgx `tic_tac_toe`", pgx, "1"
         )
@@ -200,7 +200,8 @@ def growth() -> Iterator[Row]:
         beside = f"the usual: {show(usual[key])}"
         yield Row(what, show(large[key]), beside, f"costs {figure(times)}", f"{size:.1f}")
     headcounts = [1, 2, 4, 8, 12]
-    rates = ours("steps", DROLLERIES, "drolleries", headcounts)["rates"]
+    sides = [[f"heroes.0.count={count}", f"foes.0.count={count}"] for count in headcounts]
+    rates = [ours("steps", DROLLERIES, "drolleries", *each)["rate"] for each in sides]
     work = f"Microseconds a step, at {', '.join(map(str, headcounts))} a side"
     costs = ", ".join(figure(1e6 / rate) for rate in rates)
     yield Row(work, costs, "12 against 1", f"costs {figure(rates[0] / rates[-1])}", "12")
@@ -220,6 +221,13 @@ def rulesets() -> Iterator[Row]:
         yield Row(f"`tiltyard audit {ruleset}`, and with exits", f"{plain:.1f} s, {exits:.1f} s")
 
 
+def batches() -> Iterator[Row]:
+    for name in ("drolleries", "drolleries/exits", "drolleries/party"):
+        rates = ours("steps", DROLLERIES, name), ours("sb3_steps", name)
+        work = f"Batched `{name}`, steps a second, for Gymnasium and for SB3"
+        yield Row(work, ", ".join(SHOWN["rate"](each["rate"]) for each in rates))
+
+
 def refusal() -> Iterator[Row]:
     for heroes, foes in ((1, 2), (2, 2), (12, 12)):
         sides = ("--set", f"heroes.0.count={heroes}", "--set", f"foes.0.count={foes}")
@@ -235,7 +243,7 @@ def strength() -> Iterator[Row]:
 
 
 USUAL = (pig, steps, training, audit, start, compiling, threads, growth, largest)
-EXTRA = (rulesets, refusal, strength)
+EXTRA = (rulesets, batches, refusal, strength)
 
 
 def main(names: list[str]) -> None:

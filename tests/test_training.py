@@ -15,7 +15,9 @@ from tiltyard.agents.network import Network, layer_sizes
 from tiltyard.agents.scripted import ScriptedAgent
 from tiltyard.agents.trained import NetworkAgent
 from tiltyard.envs.batch import Batch, Setup, draw_series
+from tiltyard.envs.engine.compiler import kernel
 from tiltyard.envs.engine.machine import Machine
+from tiltyard.envs.engine.memory import add_rows
 from tiltyard.envs.restrictions import Restrictions
 from tiltyard.envs.rulesets import ENV_IDS
 from tiltyard.evaluation.rollouts import Arena
@@ -225,3 +227,14 @@ def test_the_curriculum_holds_what_the_audit_asks_about():
     assert sum(weight for _, weight in lessons) == pytest.approx(1)
     singles = {each.banned[1] for each, _ in lessons if each.banned[1].bit_count() == 1}
     assert singles == {option.bit for option in fight.contested(solver(EXITS).graph.offered)}
+
+
+@pytest.mark.parametrize(("lanes", "count"), [(1, 1), (13, 64), (48, 37)])
+def test_adding_rows_is_the_same_compiled_and_as_python(lanes, count):
+    sums, weights, *rows = np.random.default_rng(0).normal(size=(66, 64)).astype(np.float32)
+    rows, weights[0], wanted = np.array(rows), 0.5, sums.copy()
+    wanted[:lanes] += weights[:count].clip(min=0) @ rows[:count, :lanes]
+    for add in (add_rows, kernel(lambda a, b, c, d, e, f: add_rows(a, b, c, d, e, f))):
+        found = sums.copy()
+        add(found.ctypes.data, lanes, rows.ctypes.data, rows.strides[0], weights.ctypes.data, count)
+        np.testing.assert_allclose(found, wanted, atol=1e-4)

@@ -196,7 +196,7 @@ def _file_batch(search: _Search, finder: Finder, draft: Draft, size: int) -> Non
     targets, chances = halves(draft.targets.ctypes.data), reals(draft.chances.ctypes.data)
     latest_edges = halves(search.latest_edges)
     for number in range(size):
-        likely = max(0, finder.likely_node(_outcome(search, number).hashed))
+        likely = max(0, finder.likely_node(_outcome(search, number).hashed, 0))
         prefetch(finder.key_of(likely))
         prefetch(search.latest_edges + HALF * likely)
     for number in range(size):

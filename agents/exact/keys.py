@@ -111,12 +111,8 @@ class Finder(View):
 
     def pack_changes(self, fight: Header, before: int, node: int, key: int) -> None:
         """Faster, for a fight one step on from that node's. It is put back as it was `before`."""
-        state, was, lows, highs = (
-            words(fight._address),
-            words(before),
-            words(self.lows),
-            words(self.highs),
-        )
+        state, was = words(fight._address), words(before)
+        lows, highs = words(self.lows), words(self.highs)
         shifts, masks, first = words(self.shifts), words(self.masks), FIRST_STATE_SLOT
         for word in range(self.key_words):
             bits = words(self.key_of(node))[word]
@@ -148,31 +144,30 @@ class Finder(View):
     def tag(self, hashed: int) -> int:
         return hashed >> 33 & _ENTRY_BITS & -self.places
 
-    def likely_node(self, hashed: int) -> int:
-        """The first with this tag, or `EMPTY`. It spares a look at the keys of most others."""
+    def likely_node(self, hashed: int, skip: int) -> int:
+        """One with this tag, past the first `skip`, or `EMPTY`. No key need be fetched for it."""
         tag = self.tag(hashed)
         while True:
             entry = halves(self.first_place(hashed))[0]
             if entry == EMPTY:
                 return EMPTY
-            if entry ^ tag < self.places:
+            skip -= entry ^ tag < self.places
+            if skip < 0:
                 return entry ^ tag
             hashed += 1
 
     def node_of(self, key: int, hashed: int) -> int:
         """`EMPTY` if the key has none."""
-        tag = self.tag(hashed)
+        skip = 0
         while True:
-            entry = halves(self.first_place(hashed))[0]
-            if entry == EMPTY:
+            node, word = self.likely_node(hashed, skip), 0
+            if node == EMPTY:
                 return EMPTY
-            if entry ^ tag < self.places:
-                ours, theirs, word = words(key), words(self.key_of(entry ^ tag)), 0
-                while ours[word] == theirs[word]:
-                    word += 1
-                    if word == self.key_words:
-                        return entry ^ tag
-            hashed += 1
+            while words(key)[word] == words(self.key_of(node))[word]:
+                word += 1
+                if word == self.key_words:
+                    return node
+            skip += 1
 
     def add(self, node: int, hashed: int) -> None:
         entry = node | self.tag(hashed)
