@@ -12,7 +12,7 @@ import tiltyard
 from ..agents.exact.limits import DEFAULT_MEMORY
 from . import summaries
 from .flags import Changes, Device, Json, Memory, Plugins, Scenario, Seed
-from .terminal import run, survive_any_encoding
+from .terminal import run, show_early, survive_any_encoding
 
 app = typer.Typer(
     help="Find out whether the choices in your combat rules matter.",
@@ -38,6 +38,7 @@ def audit(
     out: Annotated[
         str | None, Option(metavar="DIR", help="Where report.html goes. [default: reports/NAME]")
     ] = None,
+    quick: Annotated[bool, Option("--quick", help="Stop at the verdicts, luck and pace.")] = False,
     train: Annotated[
         float | None,
         Option(
@@ -67,6 +68,8 @@ def audit(
         lambda progress: tiltyard.audit(
             scenario,
             out=_report_folder(scenario) if out is None else out,
+            quick=quick,
+            on_verdicts=None if as_json else show_early(summaries.show_verdicts),
             train=train,
             train_steps=train_steps,
             agent=agent,
@@ -79,7 +82,7 @@ def audit(
             max_memory=max_memory,
             progress=progress,
         ),
-        summaries.show_audit,
+        summaries.show_rest_of_audit,
         as_json,
         plugins,
     )

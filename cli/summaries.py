@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from .pages import show_chapters, show_page
 from .terminal import Screen
 
 if TYPE_CHECKING:
@@ -35,30 +36,17 @@ def show_solution(solution: "Solution", screen: Screen) -> None:
     _show_assumptions(solution.assumptions, screen)
 
 
-def show_audit(audit: "Audit", screen: Screen) -> None:
-    from ..evaluation.report import agent_wording, wording
-    from ..evaluation.report.sections import sections
+def show_verdicts(audit: "Audit", screen: Screen) -> None:
+    from ..evaluation.report.contents import verdicts_page
 
-    screen.say(f"Do the choices matter in {audit.scenario}?", "bold")
-    if audit.credit:
-        screen.say(f"Rules: {audit.credit}.")
-    screen.say(wording.headline(audit))
-    for section in sections(audit):
-        screen.say()
-        screen.say(section.title, "bold")
-        screen.bullets(wording.findings(section))
-        screen.say()
-        screen.table(*wording.table(section))
-        if section.agent_options:
-            screen.say()
-            screen.say(" ".join(agent_wording.comparison(section)))
-    _show_list(
-        "Focus fire, or spread the attacks?", [*map(wording.targeting, audit.targeting)], screen
-    )
-    _show_list("The self-taught agent", agent_wording.summary(audit), screen)
-    screen.say()
-    screen.say(wording.legend(audit), "dim")
-    _show_assumptions(audit.assumptions, screen)
+    show_page(verdicts_page(audit), screen)
+
+
+def show_rest_of_audit(audit: "Audit", screen: Screen) -> None:
+    from ..evaluation.report.contents import later_chapters
+
+    show_chapters(later_chapters(audit), screen)
+    _show_list("In short", [finding.text for finding in audit.findings], screen)
     screen.say()
     screen.say(f"Report, with charts: {audit.report}", "bold")
 

@@ -22,6 +22,8 @@ from ..evaluation.results import Progress, Result
 
 _Result = TypeVar("_Result", bound=Result)
 
+_moving_bars: list[Bar] = []
+
 
 def plain(text: str, style: str = "") -> Text:
     """Text as text: no markup, and no control characters for the terminal to act on."""
@@ -86,6 +88,26 @@ def run(
     return result
 
 
+def show_early(show: Callable[[_Result, Screen], None]) -> Callable[[_Result], None]:
+    """Print part of a result while the work goes on."""
+
+    def shown(result: _Result) -> None:
+        with bar_aside():
+            show(result, Screen())
+        sys.stdout.flush()
+
+    return shown
+
+
+@contextmanager
+def bar_aside() -> Iterator[None]:
+    for bar in _moving_bars:
+        bar.stop()
+    yield
+    for bar in _moving_bars:
+        bar.start()
+
+
 @contextmanager
 def _progress(console: Console) -> Iterator[Progress]:
     """A moving bar on a terminal; elsewhere a line for each quarter of each task."""
@@ -108,11 +130,13 @@ def _progress(console: Console) -> Iterator[Progress]:
 
     log, handler = logging.getLogger("tiltyard"), _Notices(console)
     log.addHandler(handler)
+    _moving_bars[:] = [bar] * console.is_terminal
     try:
         with bar if console.is_terminal else nullcontext():
             yield report
     finally:
         log.removeHandler(handler)
+        _moving_bars.clear()
 
 
 class _Notices(logging.Handler):

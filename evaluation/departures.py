@@ -12,8 +12,9 @@ import numpy as np
 from ..agents.exact.solver import Solver
 from ..envs.engine.agent import Agent
 from ..envs.engine.memory import Ints, Reals
-from ..envs.engine.slots import Slot
 from ..envs.settings import SIDES
+from .edges import actions_of
+from .studies.positions import describe
 
 _ROUNDING = 1e-8  # in value
 _WORTH_A_ROW = 1e-4  # points
@@ -77,13 +78,13 @@ def _grouped(
         np.append(np.arange(len(graph.targets)) * (solver.best_play.chances > 0), 0),
         graph.edges[:-1],
     )[nodes]
-    picked, best = _actions(solver, nodes, edges), _actions(solver, nodes, best_edges)
+    picked, best = actions_of(graph, edges), actions_of(graph, best_edges)
     best[graph.secret[nodes]] = 0
     found = []
     for action, better in np.unique(np.stack([picked, best]), axis=1).T:
         group = np.flatnonzero((picked == action) & (best == better))
         if costs[group].sum() >= _WORTH_A_ROW:
-            dearest = nodes[group[costs[group].argmax()]]
+            dearest = nodes[group[[costs[group].argmax()]]]
             decision, _, option = names[action].partition("/")
             found.append(
                 Departure(
@@ -92,35 +93,7 @@ def _grouped(
                     best=names[better].partition("/")[2] if better else None,
                     times=float(times[group].sum()),
                     cost=float(costs[group].sum()),
-                    example=_describe(solver, dearest) if better else None,
+                    example=describe(solver.game, solver.fights(dearest)[0]) if better else None,
                 )
             )
     return found
-
-
-def _actions(solver: Solver, nodes: Ints, edges: Ints) -> Ints:
-    left, places = solver.graph.offered[nodes], edges - solver.graph.edges[nodes]
-    for place in range(places.max(initial=0)):
-        left = np.where(places > place, left & (left - 1), left)
-    return np.bitwise_count((left & -left) - 1).astype(np.int64)
-
-
-def _describe(solver: Solver, node: int) -> str:
-    """The fields that are not 0, in the ruleset's own words."""
-    game, row = solver.game, solver.fights(np.array([node]))[0]
-    fight, fighters = np.split(row, [len(game.fight_slots)])
-    parts = [_fields(game.fight_slots, fight)]
-    for name, own in zip(
-        game.scenario.fighter_names, fighters.reshape(-1, len(game.fighter_slots)), strict=True
-    ):
-        parts.append(f"{name}: {_fields(game.fighter_slots, own) or 'nothing to note'}")
-    return "; ".join(filter(None, parts))
-
-
-def _fields(slots: list[Slot], values: Ints) -> str:
-    shown = []
-    for slot, value in zip(slots, values.tolist(), strict=True):
-        if value and slot.is_state and not slot.name.startswith("_"):
-            name = slot.name.replace("_", " ")
-            shown.append(name if slot.is_flag else f"{name} {(slot.words or int)(value)}")
-    return ", ".join(shown)

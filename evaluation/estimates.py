@@ -9,7 +9,7 @@ import numpy as np
 from ..envs.engine.memory import Reals
 from .results import Interval
 
-_Z = 1.96  # for 95%
+Z = 1.96  # for 95%
 FIRST_FIGHTS = 4000
 
 
@@ -34,7 +34,7 @@ def mean_of(samples: Reals, least: float, most: float) -> Estimate:
     run of equal results would claim certainty.
     """
     padded = np.concatenate([samples, [least, least, most, most]])
-    centre, margin = padded.mean(), _Z * padded.std() / math.sqrt(len(padded))
+    centre, margin = padded.mean(), Z * padded.std() / math.sqrt(len(padded))
     mean = float(samples.mean())
     low, high = min(mean, centre - margin), max(mean, centre + margin)
     return Estimate(mean, float(max(least, low)), float(min(most, high)))

@@ -1,10 +1,22 @@
 """The result of an audit, as the Python function returns it and `--json` prints it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from .results import Interval, Result
 from .strength import ScriptRow
+from .studies.facts import (
+    Beat,
+    DecisionRow,
+    Finding,
+    FirstTurn,
+    Pace,
+    Quitting,
+    Reading,
+    RollRow,
+    Spiral,
+    ThumbsRow,
+)
 from .verdicts import Thresholds
 
 
@@ -90,4 +102,16 @@ class Audit(Result):
     thresholds: Thresholds
     assumptions: tuple[str, ...]
     settings: dict[str, Any]  # the whole scenario
-    report: str | None  # the path of the HTML file
+    luck: dict[str, float] = field(default_factory=dict)  # each roll's share of the variance
+    rolls: tuple[RollRow, ...] = ()
+    pace: Pace | None = None  # None only before the audit is whole
+    findings: tuple[Finding, ...] = ()
+    report: str | None = None  # the path of the HTML file
+    # A quick audit leaves these empty.
+    decisions: tuple[DecisionRow, ...] = ()
+    rules_of_thumb: tuple[ThumbsRow, ...] = ()
+    first_turn: FirstTurn | None = None
+    spiral: Spiral | None = None
+    quitting: Quitting | None = None
+    story: tuple[Beat, ...] = ()
+    readings: tuple[Reading, ...] = ()

@@ -11,12 +11,15 @@ from ..agents.exact.solver import Solver, Value
 from ..envs.batch import draw_series
 from ..envs.engine.agent import Agent
 from ..envs.engine.game import Game, Option
-from ..envs.engine.memory import Ints
+from ..envs.engine.memory import Ints, Reals
 from ..envs.restrictions import Restrictions
 from ..envs.scenario import Kind
+from ..envs.survey import Choices
 from .estimates import FIRST_FIGHTS, Estimate, mean_of
+from .mirrors import is_mirrored
 from .results import to_score
 from .rollouts import Arena, Record, lead_of
+from .threads import on_all_cores
 
 # An agent plays worse the harsher a restriction is, so this share of a cost adds to its allowance.
 _HARSHNESS = 0.04
@@ -53,11 +56,19 @@ class Pricer(ABC):
 class ExactPricer(Pricer):
     """Its intervals are the solver's bounds."""
 
-    def __init__(self, solver: Solver) -> None:
+    def __init__(self, solver: Solver, choices: Choices) -> None:
+        """The restrictions that every option needs are solved at once, on all cores."""
         self._solver = solver
         self._values: dict[Restrictions, Value] = {}
-        self._chances = solver.best_play.chances
-        self._visits = solver.visits(self._chances)
+        self._is_mirrored = is_mirrored(solver.game.scenario, self._value(range(0), 0, 0).middle)
+        wanted = [
+            (kind.fighters, *restriction)
+            for kind, options in choices.options.items()
+            if not (self._is_mirrored and kind.side)
+            for option in options
+            for restriction in [(option.bit, 0), (0, option.bit)][: 2 - option.is_exit]
+        ]
+        on_all_cores(lambda each: self._value(*each), wanted)
 
     @property
     def score(self) -> Estimate:
@@ -77,14 +88,22 @@ class ExactPricer(Pricer):
 
     def picked(self, kind: Kind, option: Option) -> float | None:
         nodes = self._solver.offers(kind.fighters, option.bit)
-        visits = self._visits[nodes]
+        visits, chances = self._visits[nodes], self._solver.best_play.chances
         if not visits.any():
             return None
         return float(
-            np.average(self._chances[self._solver.edges_of(nodes, option.action)], weights=visits)
+            np.average(chances[self._solver.edges_of(nodes, option.action)], weights=visits)
         )
 
+    @cached_property
+    def _visits(self) -> Reals:
+        return self._solver.visits(self._solver.best_play.chances)
+
     def _value(self, fighters: range, ban: int, always: int) -> Value:
+        heroes = self._solver.game.scenario.headcounts[0]
+        if fighters.start >= heroes and self._is_mirrored:
+            twin = self._value(range(fighters.start - heroes, fighters.stop - heroes), ban, always)
+            return Value(-twin.upper, -twin.lower)
         restrictions = Restrictions.on(self._solver.game, fighters, ban=ban, always=always)
         if restrictions not in self._values:
             self._values[restrictions] = self._solver.value(restrictions)

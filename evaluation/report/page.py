@@ -1,21 +1,47 @@
-"""The HTML report: one file, with no scripts and nothing to fetch."""
+"""A report as HTML: one file, with no scripts and nothing to fetch."""
 
 import base64
-import json
-from collections.abc import Iterator
+import re
+from functools import cache
+from itertools import groupby
 from pathlib import Path
 
 import jinja2
 
-from ..findings import Audit
-from . import agent_wording, wording
-from .charts import Figures, bar_chart
-from .sections import Section, sections
+from ...envs.files import write_atomically
+from .blocks import Chart, Figure, Page, Table, shown
+from .charts import Picture, draw
+from .spreadsheets import as_csv
 
 FORMAT = 1
 
 
-def render(audit: Audit) -> str:
+def write_report(page: Page, path: Path, *, with_files: bool = False) -> None:
+    """`with_files` puts each chart and table beside it too."""
+    blocks = [block for chapter in page.chapters for block in chapter.blocks]
+    pictures = {id(block): draw(block.drawing) for block in blocks if isinstance(block, Chart)}
+    html = _template().render(
+        format=FORMAT,
+        page=page,
+        runs=lambda blocks: groupby(blocks, lambda block: type(block).__name__),
+        picture=lambda chart: pictures[id(chart)],
+        csv=as_csv,
+        link=lambda kind, content: f"data:{kind};base64,{base64.b64encode(content).decode()}",
+        file_name=_file_name,
+        shown=shown,
+        is_figures=lambda table, n: any(isinstance(row[n], Figure) for row in table.rows),
+    )
+    for block in blocks if with_files else ():
+        if isinstance(block, Table):
+            write_atomically(path.with_name(f"{_file_name(block.name)}.csv"), as_csv(block))
+        elif isinstance(block, Chart):
+            for suffix, content in zip(Picture._fields, pictures[id(block)], strict=True):
+                write_atomically(path.with_name(f"{_file_name(block.name)}.{suffix}"), content)
+    write_atomically(path, html.encode(errors="replace"))
+
+
+@cache
+def _template() -> jinja2.Template:
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(Path(__file__).parent),
         autoescape=True,
@@ -23,25 +49,8 @@ def render(audit: Audit) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    return environment.get_template("report.html").render(
-        format=FORMAT,
-        audit=audit,
-        sections=sections(audit),
-        wording=wording,
-        agent_wording=agent_wording,
-        chart=_chart,
-        settings=list(_flattened(audit.settings, "")),
-    )
+    return environment.get_template("report.html")
 
 
-def _chart(section: Section, figures: Figures) -> str:
-    return "data:image/svg+xml;base64," + base64.b64encode(bar_chart(section, figures)).decode()
-
-
-def _flattened(value: object, key: str) -> Iterator[tuple[str, str]]:
-    """Each key as `--set` names it, with its value."""
-    if isinstance(value, dict | list):
-        for name, item in value.items() if isinstance(value, dict) else enumerate(value):
-            yield from _flattened(item, f"{key}.{name}" if key else str(name))
-    elif value != "":
-        yield key, value if isinstance(value, str) else json.dumps(value)
+def _file_name(name: str) -> str:
+    return re.sub(r"\W+", "-", name.lower()).strip("-")[:80]

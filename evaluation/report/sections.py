@@ -1,11 +1,15 @@
 """An audit's rows, grouped by whose choices they are."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, replace
 from typing import TypeVar
 
+from ...envs.settings import SIDES
 from ..findings import Audit, ExitsRow, OptionRow
+from ..studies.facts import DecisionRow, StakeRow, VerdictChange
 
 _Row = TypeVar("_Row", OptionRow, ExitsRow)
+_Sided = TypeVar("_Sided", DecisionRow, StakeRow, VerdictChange)
 
 _SAME = 1e-4  # points; far under what is printed, and over what the solver's bounds leave open
 
@@ -38,6 +42,21 @@ def sections(audit: Audit) -> list[Section]:
     if audit.method == "exact" and len(found) == 2 and _are_mirror_images(*found):
         return [replace(found[0], title=f"{found[0].title}, and the same for {found[1].title}")]
     return found
+
+
+def without_twins(rows: Sequence[_Sided]) -> list[_Sided]:
+    """Only the heroes' rows, if the foes' say the same."""
+
+    def plain(value: object) -> object:
+        if isinstance(value, dict):
+            return [plain(value[key]) for key in value if key not in ("side", "fighter")]
+        if isinstance(value, tuple):
+            return [plain(each) for each in value]
+        return round(value, 3) if isinstance(value, float) else value
+
+    heroes, foes = ([row for row in rows if row.side == side] for side in SIDES)
+    are_alike = [plain(asdict(row)) for row in heroes] == [plain(asdict(row)) for row in foes]
+    return heroes if are_alike else list(rows)
 
 
 def _of(rows: tuple[_Row, ...], side: str, entry: int) -> tuple[_Row, ...]:

@@ -1,9 +1,10 @@
-"""An audit in plain sentences and table cells. The terminal and the report both use these."""
+"""An audit in plain sentences. The terminal and the report both use these."""
 
 from collections.abc import Sequence
 
-from ..findings import Audit, ExitsRow, OptionRow, TargetingRow
+from ..findings import Audit, OptionRow, TargetingRow
 from ..results import Interval
+from .blocks import Figure
 from .sections import Section
 
 # In the order in which a designer wants to hear of them
@@ -54,12 +55,12 @@ def findings(section: Section) -> list[str]:
     faint = sorted(filter(_is_too_faint, rows), key=lambda row: row.interval[1])
     lines = [_sentence(row, section.is_estimated) for row in rows if row not in faint]
     if faint:
-        caps = listed([f"{_name(row)} (up to {row.interval[1]:.2f})" for row in faint], "and")
+        caps = listed([f"{option_name(row)} (up to {row.interval[1]:.2f})" for row in faint], "and")
         lines.append(f"Unsure, and possibly worth nothing: {caps}.")
     for exits in section.exits:
         if len(exits.options) > 1:
             names = listed(exits.options, "and").capitalize()
-            lines.append(f"{names} together are worth {_points(exits.worth, exits.interval)}.")
+            lines.append(f"{names} together are worth {points(exits.worth, exits.interval)}.")
     possible = {verdict for row in rows for verdict in row.possible_verdicts}
     absent = [verdict for verdict in ("dominant", "dead") if verdict not in possible]
     if absent and "lopsided" not in possible:
@@ -76,8 +77,8 @@ def targeting(row: TargetingRow) -> str:
     }[row.better]
     return (
         f"For the {row.side}, {verdict}. Beside picking each target freely, always focusing costs "
-        f"{_points(row.focus_cost, row.focus_interval)}, and always spreading costs "
-        f"{_points(row.spread_cost, row.spread_interval)}."
+        f"{points(row.focus_cost, row.focus_interval)}, and always spreading costs "
+        f"{points(row.spread_cost, row.spread_interval)}."
     )
 
 
@@ -87,7 +88,7 @@ def _is_too_faint(row: OptionRow) -> bool:
     return row.verdict == "unsure" and could_be_dead and (row.picked or 0) < 0.5
 
 
-def _name(row: OptionRow) -> str:
+def option_name(row: OptionRow) -> str:
     stake = "" if row.stake is None else f" at our stand-in stake of {row.stake:g}"
     return row.option + stake
 
@@ -98,11 +99,11 @@ def _sentence(row: OptionRow, is_estimated: bool) -> str:
         name += f", at our stand-in stake of {row.stake:g},"
     always = but = ""
     if row.always_cost is not None and row.always_interval is not None:
-        always = _points(row.always_cost, row.always_interval)
+        always = points(row.always_cost, row.always_interval)
         but = f", and always taking it costs {always.replace(' points', '')}"
     sentence = _SENTENCES[row.verdict].format(
         name=name,
-        worth=_points(row.worth, row.interval),
+        worth=points(row.worth, row.interval),
         always=always,
         but=but,
         possible=listed(row.possible_verdicts, "or"),
@@ -112,45 +113,18 @@ def _sentence(row: OptionRow, is_estimated: bool) -> str:
     return sentence + (f" It is outclassed by {row.outclassed_by}." if row.outclassed_by else "")
 
 
-def table(section: Section) -> tuple[list[str], list[list[str]]]:
-    """The headings, and the cells of each row."""
-    headings = ["Option", "Verdict", "Worth", "Always", "Picked"]
-    rows = [
-        [
-            f"{row.decision}/{row.option}",
-            row.verdict,
-            _cell(row.worth, row.interval),
-            _cell(row.always_cost, row.always_interval),
-            "-" if row.picked is None else f"{row.picked:.0%}",
-        ]
-        for row in section.options
-    ]
-    rows += [
-        ["all exits", "", _cell(row.worth, row.interval), "-", "-"]
-        for row in _several(section.exits)
-    ]
-    if section.agent_options:
-        headings += ["Agent's worth", "Agent says"]
-        learnt = [(row.worth, row.interval, row.verdict) for row in section.agent_options]
-        learnt += [(row.worth, row.interval, "") for row in _several(section.agent_exits)]
-        for cells, (worth, interval, verdict) in zip(rows, learnt, strict=True):
-            cells += [_cell(worth, interval), verdict]
-    return headings, rows
+def points(figure: float, interval: Interval) -> str:
+    return f"{Figure(figure)} points" + f" ({span(interval)})" * (
+        interval[1] - interval[0] >= 0.005
+    )
 
 
-def _several(exits: Sequence[ExitsRow]) -> list[ExitsRow]:
-    return [row for row in exits if len(row.options) > 1]
+def share(figure: float, interval: Interval) -> str:
+    return str(Figure(figure, interval, ".1%" if interval[1] - interval[0] < 0.02 else ".0%"))
 
 
-def _cell(figure: float | None, interval: Interval | None) -> str:
-    if figure is None or interval is None:
-        return "-"
-    margin = max(figure - interval[0], interval[1] - figure)
-    return f"{figure:.2f}" + f" \N{PLUS-MINUS SIGN}{margin:.2f}" * (margin >= 0.005)
-
-
-def _points(figure: float, interval: Interval) -> str:
-    return f"{figure:.2f} points" + f" ({span(interval)})" * (interval[1] - interval[0] >= 0.005)
+def capitalised(text: str) -> str:
+    return text[:1].upper() + text[1:]
 
 
 def span(ends: Sequence[float], digits: int = 2) -> str:

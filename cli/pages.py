@@ -1,0 +1,37 @@
+"""A report's pages in the terminal: all but the charts and the long tables."""
+
+from collections.abc import Sequence
+
+from ..evaluation.report.blocks import Chapter, Heading, Page, Points, Table, Text, shown
+from .terminal import Screen
+
+
+def show_page(page: Page, screen: Screen) -> None:
+    screen.say(page.title, "bold")
+    if page.credit:
+        screen.say(f"Rules: {page.credit}.")
+    screen.say(page.lead)
+    if page.findings:
+        screen.say()
+        screen.bullets([text for text, _ in page.findings])
+    show_chapters(page.chapters, screen)
+
+
+def show_chapters(chapters: Sequence[Chapter], screen: Screen) -> None:
+    for chapter in chapters:
+        if not chapter.is_printed:
+            continue
+        screen.say()
+        screen.say(chapter.title, "bold underline")
+        for number, block in enumerate(chapter.blocks):
+            if isinstance(block, Heading):
+                if number:
+                    screen.say()
+                screen.say(block.text, "bold")
+            elif isinstance(block, Text):
+                screen.say(block.text, "dim" if block.is_aside else "")
+            elif isinstance(block, Points):
+                screen.bullets(block.lines)
+            elif isinstance(block, Table) and not block.fold:
+                screen.say()
+                screen.table(block.headings, [[*map(shown, row)] for row in block.rows])

@@ -1,0 +1,41 @@
+"""Which verdicts differ between two audits."""
+
+from collections.abc import Sequence
+
+from .findings import OptionRow
+from .studies.facts import VerdictChange
+
+
+def paired(
+    before: Sequence[OptionRow], after: Sequence[OptionRow]
+) -> list[tuple[OptionRow | None, OptionRow | None]]:
+    old, new = (
+        {(row.side, row.entry, row.decision, row.option): row for row in rows}
+        for rows in (before, after)
+    )
+    keys = sorted(old | new, key=lambda key: (key[0] != "heroes", key[1]))
+    return [(old.get(key), new.get(key)) for key in keys]
+
+
+def verdict_changes(
+    before: Sequence[OptionRow], after: Sequence[OptionRow]
+) -> tuple[VerdictChange, ...]:
+    """Only those that are beyond doubt: no verdict is possible for both."""
+    changes = []
+    for old, new in paired(before, after):
+        row = old or new
+        if row and not (old and new and set(old.possible_verdicts) & set(new.possible_verdicts)):
+            changes.append(
+                VerdictChange(
+                    side=row.side,
+                    fighter=row.fighter,
+                    entry=row.entry,
+                    decision=row.decision,
+                    option=row.option,
+                    before=" or ".join(old.possible_verdicts) if old else None,
+                    after=" or ".join(new.possible_verdicts) if new else None,
+                    worth_before=old.worth if old else None,
+                    worth_after=new.worth if new else None,
+                )
+            )
+    return tuple(changes)

@@ -1,0 +1,136 @@
+"""What a report is made of. The terminal and the HTML page each show the same blocks."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple, TypeVar
+
+from ..results import Interval
+
+_Result = TypeVar("_Result")
+
+
+class Figure(NamedTuple):
+    """A number in a table or a chart."""
+
+    value: float
+    interval: Interval | None = None
+    form: str = ".2f"
+
+    @property
+    def margin(self) -> float:
+        low, high = self.interval or (self.value, self.value)
+        return max(self.value - low, high - self.value)
+
+    @property
+    def is_rough(self) -> bool:
+        """Whether its interval is wide enough to show."""
+        return format(self.margin, self.form) != format(0, self.form)
+
+    @property
+    def plain(self) -> str:
+        text = format(self.value, self.form)
+        return format(0, self.form) if text == format(-0.0, self.form) else text
+
+    def __str__(self) -> str:
+        return self.plain + f" \N{PLUS-MINUS SIGN}{self.margin:{self.form}}" * self.is_rough
+
+
+Cell = str | Figure | None
+
+
+def figure(
+    value: float | None, interval: Interval | None = None, form: str = ".2f"
+) -> Figure | None:
+    return None if value is None else Figure(value, interval, form)
+
+
+def shown(cell: Cell) -> str:
+    return "-" if cell is None else str(cell)
+
+
+@dataclass(frozen=True)
+class Heading:
+    text: str
+
+
+@dataclass(frozen=True)
+class Text:
+    text: str
+    is_aside: bool = False
+
+
+@dataclass(frozen=True)
+class Points:
+    lines: Sequence[str]
+    is_numbered: bool = False
+
+
+@dataclass(frozen=True)
+class Table:
+    name: str  # of its file
+    headings: Sequence[str]
+    rows: Sequence[Sequence[Cell]]
+    fold: str | None = None  # a long table is folded under this title, and not in the terminal
+
+
+@dataclass(frozen=True)
+class Bars:
+    label: str
+    bars: Mapping[str, Figure]
+    dots: Mapping[str, Figure] = field(default_factory=dict)  # an agent's, beside exact bars
+    groups: Mapping[str, str] = field(default_factory=dict)  # by bar: what its colour stands for
+
+
+@dataclass(frozen=True)
+class Lines:
+    across: str
+    up: str
+    lines: Mapping[str, Sequence[tuple[float, Figure]]]
+    ticks: Sequence[str] = ()  # for 0, 1, 2...
+    limits: Interval | None = None
+    level: float | None = None  # marked with a rule
+
+
+@dataclass(frozen=True)
+class Grid:
+    """Scores are shaded around 50. Words each get a colour."""
+
+    across: str
+    down: str
+    columns: Sequence[str]
+    rows: Sequence[str]
+    cells: Mapping[tuple[str, str], Figure | tuple[str, float]]  # a word comes with its strength
+
+
+@dataclass(frozen=True)
+class Chart:
+    name: str  # of its file
+    caption: str
+    drawing: Bars | Lines | Grid
+
+
+Block = Heading | Text | Points | Table | Chart
+
+
+@dataclass(frozen=True)
+class Chapter:
+    anchor: str
+    title: str
+    blocks: Sequence[Block]
+    is_printed: bool = True  # in the terminal
+
+
+def chapter(
+    anchor: str, title: str, *, is_printed: bool = True
+) -> Callable[[Callable[[_Result], Iterable[Block]]], Callable[[_Result], Chapter]]:
+    """Make a chapter of the blocks that a function yields."""
+    return lambda write: lambda result: Chapter(anchor, title, list(write(result)), is_printed)
+
+
+@dataclass(frozen=True)
+class Page:
+    title: str
+    credit: str
+    lead: str
+    findings: Sequence[tuple[str, str]]  # each with the anchor of the chapter that backs it
+    chapters: Sequence[Chapter]

@@ -1,0 +1,124 @@
+"""The chapters on what a report rests on: the agent, the assumptions, and its words."""
+
+import json
+from collections.abc import Iterator, Sequence
+
+from ..findings import Audit
+from ..studies.facts import Reading, VerdictChange
+from . import agent_wording
+from .blocks import Bars, Block, Cell, Chart, Figure, Heading, Points, Table, Text, chapter, figure
+from .sections import without_twins
+from .wording import listed
+
+
+@chapter("agent", "The self-taught agent")
+def agent(audit: Audit) -> Iterator[Block]:
+    if lines := agent_wording.summary(audit):
+        yield Points(lines)
+    if audit.method != "exact":
+        yield Text("In the chapters below, intervals allow for the dice alone.", is_aside=True)
+
+
+@chapter("assumptions", "What this rests on")
+def assumptions(audit: Audit) -> Iterator[Block]:
+    if audit.assumptions:
+        yield Points(audit.assumptions)
+    if audit.readings:
+        yield Heading("Do the verdicts survive the other readings?")
+        yield Points([*map(reading, audit.readings)])
+    for each in audit.readings:
+        if changes := without_twins(each.changes):
+            bars, groups = {}, {}
+            for change in changes:
+                whose = f"{change.fighter}: " * (len({c.fighter for c in changes}) > 1)
+                for when, worth in (("now", change.worth_before), ("then", change.worth_after)):
+                    if worth is not None:
+                        name = f"{whose}{change.option}, {when}"
+                        bars[name], groups[name] = Figure(worth), when
+            caption = f"The options whose verdicts change with {each.setting}."
+            yield Chart(
+                each.setting, caption, Bars("Points lost if it is banned", bars, groups=groups)
+            )
+    if rows := [(e.setting, c) for e in audit.readings for c in without_twins(e.changes)]:
+        yield Table(
+            "readings",
+            ["Reading", *CHANGE_HEADINGS],
+            [[setting, *change_cells(change)] for setting, change in rows],
+            fold="The changes as a table",
+        )
+    settings = [list(each) for each in flattened(audit.settings)]
+    yield Table("settings", ["Key", "Value"], settings, fold="Every setting of this scenario")
+
+
+CHANGE_HEADINGS = ("Fighter", "Option", "Was", "Becomes", "Worth before", "Worth after")
+
+
+def change_cells(change: VerdictChange) -> list[Cell]:
+    option = f"{change.decision}/{change.option}"
+    worths = figure(change.worth_before), figure(change.worth_after)
+    return [change.fighter, option, change.before, change.after, *worths]
+
+
+def reading(found: Reading) -> str:
+    if found.skipped_because:
+        return f"With {found.setting}: not worked out, because {found.skipped_because}."
+    verdict = {
+        True: "every verdict survives",
+        False: "not every verdict survives",
+        None: "the agents find no sure change of verdict, and cannot rule one out",
+    }[found.survives]
+    changes = f": {changes_in_words(found.changes)}" if found.changes else ""
+    score = figure(found.score, found.interval, ".1f")
+    return f"With {found.setting} the heroes score {score}, and {verdict}{changes}."
+
+
+def changes_in_words(changes: Sequence[VerdictChange], most: int = 8) -> str:
+    distinct = without_twins(changes)
+    parts = []
+    for each in sorted(distinct, key=lambda c: not {c.before, c.after} & {"dead", "dominant"})[
+        :most
+    ]:
+        name = each.option if len(distinct) < len(changes) else f"{each.fighter}'s {each.option}"
+        if each.before is None or each.after is None:
+            parts.append(
+                f"{name} is {f'new, and {each.after}' if each.after else 'no longer a choice'}"
+            )
+        else:
+            parts.append(f"{name} goes from {each.before} to {each.after}")
+    return listed(parts + [f"{len(distinct) - most} more change"] * (len(distinct) > most), "and")
+
+
+def flattened(value: object, key: str = "") -> Iterator[tuple[str, str]]:
+    """Each key as `--set` names it, with its value."""
+    if isinstance(value, dict | list):
+        for name, item in value.items() if isinstance(value, dict) else enumerate(value):
+            yield from flattened(item, f"{key}.{name}" if key else str(name))
+    elif value != "":
+        yield key, value if isinstance(value, str) else json.dumps(value)
+
+
+@chapter("words", "How to read it", is_printed=False)
+def glossary(audit: Audit) -> Iterator[Block]:
+    negligible, small = f"{audit.thresholds.negligible:g}", f"{audit.thresholds.small:g}"
+    yield Text(
+        "The score is the heroes' win percentage, where an exit counts as part of a loss and a "
+        'draw as half. A ban never forces a fighter to quit, and "always" leaves the exits open. '
+        "Each option gets the first verdict that fits:"
+    )
+    yield Points(
+        [
+            f"Lopsided: the score is within {audit.thresholds.lopsided:g} of 0 or 100, so nothing "
+            "could matter much.",
+            f"Interchangeable: it and a twin are each worth under {negligible}, but one of them is "
+            "needed.",
+            f"Dead: it is worth under {negligible}. It is outclassed by a rival if banning that "
+            "rival would revive it.",
+            f"Dominant: always taking it costs under {negligible}.",
+            f"Low-stakes: always taking it costs under {small}, and so does always taking a rival.",
+            f"Near-dominant: always taking it costs under {small}.",
+            f"Marginal: it is worth under {small}.",
+            "Situational: it is sometimes right and sometimes wrong, a choice that matters.",
+            "Unsure: an interval spans one of these thresholds, so more than one verdict is "
+            "possible.",
+        ]
+    )

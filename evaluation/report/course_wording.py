@@ -1,0 +1,91 @@
+"""How a fight goes, in plain sentences."""
+
+from collections.abc import Iterator, Sequence
+
+from ..studies.facts import FirstTurn, Pace, RollRow, Spiral, StakeRow
+from .blocks import Figure
+from .wording import capitalised, listed, points, share
+
+_KINDS = {"input": "input randomness", "output": "output randomness", "guessing": "guessing"}
+_HARDLY_EVER = 0.001  # times a fight
+
+
+def luck(rolls: Sequence[RollRow]) -> Iterator[str]:
+    if not rolls:
+        return
+    top, *rest = rolls
+    name = "Guessing" if top.randomness == "guessing" else f"The {top.roll} roll"
+    is_clear = not rest or top.interval[0] > rest[0].interval[1]
+    verb = "decides most" if is_clear else "seems to decide most"
+    yield f"{name} {verb}: it carries {share(top.share, top.interval)} of the luck."
+    totals = {kind: sum(row.share for row in rolls if row.randomness == kind) for kind in _KINDS}
+    parts = [f"{totals[kind]:.0%} is {_KINDS[kind]}" for kind in _KINDS if totals[kind] > 0]
+    yield f"Of all the luck, {listed(parts, 'and')}."
+
+
+def first_turn(found: FirstTurn | None) -> Iterator[str]:
+    if found:
+        how = (
+            "The rules fix who starts, so this is found by swapping the sides."
+            if found.is_fixed
+            else "That counts whatever roll won it, and all else that the roll gave."
+        )
+        yield (
+            f"Taking the first turn is worth {points(found.worth, found.interval)}, beside letting "
+            f"the other side take it. {how}"
+        )
+
+
+def length(pace: Pace) -> str:
+    if pace.stalemate > 0.5:
+        return "Most fights never end."
+    rounds = Figure(pace.rounds, pace.rounds_interval, ".1f")
+    rolls = Figure(pace.rolls, pace.rolls_interval, ".1f")
+    sentence = f"A fight lasts {rounds} rounds on average, at {rolls} rolls a round."
+    if pace.empty_rounds is None:
+        return sentence
+    empty = Figure(pace.empty_rounds, pace.empty_interval, ".0%")
+    return f"{sentence} In {empty} of rounds nothing happens: nobody is hurt or loses armour."
+
+
+def stalemate(pace: Pace, is_exact: bool) -> Iterator[str]:
+    if pace.stalemate_example is None:
+        yield "No fight goes on for ever." if is_exact else "No sampled fight came to a stalemate."
+        return
+    if pace.stalemate >= 0.01:
+        odds = f"{share(pace.stalemate, pace.stalemate_interval)} of fights end"
+    else:
+        odds = f"About 1 fight in {float(f'{1 / max(pace.stalemate, 1e-12):.2g}'):,.0f} ends"
+    yield f"{odds} in a stalemate that never resolves."
+    yield f"An example of one: {pace.stalemate_example}."
+
+
+def spiral(found: Spiral) -> Iterator[str]:
+    if found.comeback is not None:
+        setback = "loses a fighter" if set(found.measures) == {"fighters down"} else "is hurt"
+        rate = Figure(found.comeback, found.comeback_interval, ".0%")
+        yield f"The side that {setback} first comes back to win {rate} of the time."
+    fresh = [cell for cell in found.cells if cell.foes[0] == 0]
+    if len(fresh) > 1:
+        scores = ", ".join(f"{cell.score:.0f}" for cell in fresh)
+        harms = ", ".join(band(cell.heroes) for cell in fresh)
+        yield (
+            f"With the foes at {band(fresh[0].foes)} {found.measures[1]}, the heroes score "
+            f"{scores} at {harms} {found.measures[0]}."
+        )
+
+
+def band(ends: tuple[int, int]) -> str:
+    return " to ".join(map(str, dict.fromkeys(ends)))
+
+
+def quitting(rows: Sequence[StakeRow], whose: str, measure: str | None) -> str:
+    """One side's one exit, over its stakes."""
+    parts = []
+    for row in rows:
+        when = f", typically at {row.typical_harm} {measure}" * (row.typical_harm is not None)
+        times = f"{Figure(row.times, row.interval)} times a fight{when}"
+        parts.append(
+            f"at stake {row.stake:g}, {times if row.times >= _HARDLY_EVER else 'hardly ever'}"
+        )
+    return f"{capitalised(whose)} will {rows[0].option}: {'; '.join(parts)}."

@@ -1,0 +1,82 @@
+"""How long a fight lasts, how much of it is empty, and how it ends."""
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+
+from ...envs.batch import Flags
+from ...envs.settings import SIDES
+from .course import Course
+from .facts import Ending, Pace
+
+_FEW_LEFT = 0.002
+_LONGEST = 150  # rounds
+
+
+def pace(course: Course) -> Pace:
+    game, openings = course.game, course.visits * course.opens_round
+    rounds = course.per_fight(openings, math.inf)
+    empty = None
+    if game.ruleset.study.harm:
+        quiet = course.carry(openings, course.opens_round, _is_eventful(course))
+        empty = course.ratio(course.total(quiet), course.total(openings))
+    stalemate = course.per_fight(course.visits * (course.is_last & ~course.is_ending))
+    is_roll = np.array([False, *(bool(each.roll) for each in game.ruleset.steps.values())])
+    made = course.visits * (is_roll[course.steps] & ~course.is_last)
+    rolls = course.ratio(course.total(made), course.total(openings), math.inf)
+    return Pace(
+        rounds=rounds.middle,
+        rounds_interval=rounds.interval,
+        empty_rounds=empty.middle if empty else None,
+        empty_interval=empty.interval if empty else None,
+        stalemate=stalemate.middle,
+        stalemate_interval=stalemate.interval,
+        stalemate_example=course.stall,
+        rolls=rolls.middle if rolls else 0.0,
+        rolls_interval=rolls.interval if rolls else (0.0, 0.0),
+        lengths=tuple(_lengths(course)),
+        endings=tuple(sorted(_endings(course), key=lambda each: -each.share)),
+    )
+
+
+def _is_eventful(course: Course) -> Flags:
+    """By edge: somebody is hurt, loses armour or leaves the fight."""
+    before, after, tally = course.sources, course.targets, course.tally
+    down = tally.down
+    happens = (
+        (tally.hurt[after] > tally.hurt[before])
+        | (tally.armour[after] < tally.armour[before])
+        | (down[after] > down[before])
+    )
+    return np.asarray(happens[:, 0] | happens[:, 1])
+
+
+def _lengths(course: Course) -> Iterator[float]:
+    opens, ends = course.opens_round, course.is_ending
+    mass = course.starts * opens + course.carry(course.starts * ~opens, opens)
+    for _ in range(_LONGEST):
+        mass = course.carry(mass * opens, opens)
+        yield float(mass[ends].sum())
+        if mass[opens].sum() < _FEW_LEFT:
+            break
+
+
+def _endings(course: Course) -> Iterator[Ending]:
+    nodes = np.flatnonzero(course.is_ending)
+    tally, headcounts = course.tally.at(nodes), np.array(course.game.scenario.headcounts)
+    is_gone = tally.down == headcounts
+    ways = {"put out": tally.out, "retreat": tally.retreated, "surrender": tally.surrendered}
+    groups: dict[tuple[str | None, str], Flags] = {(None, "both sides are gone"): is_gone.all(1)}
+    for side, loser in enumerate(SIDES):
+        lost = is_gone[:, side] & ~is_gone[:, 1 - side]
+        for how, counts in ways.items():
+            groups[loser, how] = lost & (counts[:, side] == headcounts[side])
+            lost = lost & ~groups[loser, how]
+        groups[loser, "in several ways"] = lost
+    for (side_name, how), where in groups.items():
+        if where.any():
+            share = course.per_fight(
+                course.visits * np.isin(np.arange(len(course.steps)), nodes[where])
+            )
+            yield Ending(loser=side_name, how=how, share=share.middle, interval=share.interval)

@@ -1,0 +1,201 @@
+"""A trained agent's fights, as a witness. Its intervals are for the dice alone."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
+
+import numpy as np
+
+from ...envs.batch import draw_series
+from ...envs.engine.agent import Agent
+from ...envs.engine.game import Game
+from ...envs.engine.memory import Ints, Reals
+from ...envs.engine.ruleset import Roll
+from ...envs.engine.state import header_field
+from ...envs.engine.table import OVER
+from ...envs.scenario import Kind
+from ...envs.stepping import Pauses, Stepper
+from ..estimates import Estimate, Z, mean_of
+from ..threads import on_all_cores
+from .course import BATCHES, Course
+from .cues import Cues
+from .positions import Tally, describe, tally
+from .witness import Policy, Situations, Witness, luck_at
+
+FIGHTS = 4000
+_MOST_STOPS = 2_000_000  # that are kept. Fights that drag on are sampled less
+_MOST_SITUATIONS = 40_000
+_CONTINUATIONS = 32  # from each of two outcomes of a roll
+_ROLLOUTS_FOR_ODDS = 400
+_ROWS_AT_ONCE = 4096
+
+
+class SampledWitness(Witness):
+    is_exact = False
+
+    def __init__(self, game: Game, agent: Agent, seed: int, most_fights: int | None = None) -> None:
+        self.game, self._agent, self._seed = game, agent, seed
+        self._most = max(BATCHES, min(FIGHTS, most_fights or FIGHTS))
+        self._cues: dict[tuple[Kind, int], Cues] = {}
+
+    @property
+    def agent(self) -> Agent:
+        return self._agent
+
+    @cached_property
+    def course(self) -> Course:
+        steps, choosers, offered, actions, tallies, owners, nexts = [], [], [], [], [], [], []
+        count, stall = len(self._seeds), None
+        latest, results, stops = np.zeros(count, np.int64), np.zeros(count), 0
+        for fights, rows, pauses in self._walk(self._stepper(), self._seeds):
+            # Fights pause in step, so each of these nodes follows one in the last lot.
+            nodes = stops + np.arange(len(fights))
+            if stops:
+                nexts.append((latest[fights], nodes))
+            latest[fights], results[fights], stops = nodes, pauses.results, stops + len(fights)
+            steps.append(header_field(rows, "_step").astype(np.int16))
+            choosers.append(header_field(rows, "_chooser").astype(np.int8))
+            offered.append(pauses.legal)
+            actions.append(pauses.advice.astype(np.int16))
+            tallies.append(tally(self.game, rows))
+            owners.append(fights)
+            if (stalled := ~pauses.going & (steps[-1] != OVER)).any():
+                stall = stall or describe(self.game, rows[stalled.argmax()])
+        backwards = np.arange(stops)[::-1]
+        sources, targets = (np.concatenate(each)[::-1] for each in zip(*nexts, strict=True))
+        owner = np.concatenate(owners)[::-1]
+        return Course(
+            game=self.game,
+            fights=count,
+            stall=stall,
+            steps=np.concatenate(steps)[backwards],
+            choosers=np.concatenate(choosers)[backwards],
+            offered=np.concatenate(offered)[backwards],
+            tally=Tally.joined(tallies).at(backwards),
+            values=results[owner],
+            starts=(backwards < count) / count,
+            visits=np.full(stops, 1 / count),
+            batches=(owner % BATCHES).astype(np.int16),
+            sources=stops - 1 - sources,
+            targets=stops - 1 - targets,
+            chances=np.ones(len(sources)),
+            actions=np.concatenate(actions)[sources],
+        )
+
+    def luck(self) -> dict[Roll, Estimate]:
+        """One roll of each fight is made twice, and both outcomes are played out on shared dice.
+
+        The product of two such continuations' differences is, on average, the square of the
+        difference in value. So the estimate needs no model of the value, and has no bias from one.
+        """
+        random, stepper = np.random.default_rng([self._seed, 1]), self._stepper()
+        count = len(self._seeds)
+        chosen, rolls = stepper.openings(count), np.zeros(count)
+        is_roll = np.array([False, *(bool(each.roll) for each in self.game.ruleset.steps.values())])
+        for fights, rows, pauses in self._walk(stepper, self._seeds):
+            chancy = is_roll[header_field(rows, "_step")] | (header_field(rows, "_secret") == 1)
+            rolls[fights] += chancy & pauses.going
+            kept = chancy & pauses.going & (random.random(len(fights)) * rolls[fights] < 1)
+            chosen[fights[kept]] = rows[kept]
+        ends = []
+        seeds = draw_series(random, count * _CONTINUATIONS).reshape(count, -1)
+        for _ in range(2):
+            rows = chosen.copy()
+            stepper.go_on(rows, stepper.deal(rows, draw_series(random, count)).advice)
+            ends.append(self._play_out(rows, seeds))
+        gaps = ends[0] - ends[1]
+        products = gaps.sum(1) ** 2 - (gaps**2).sum(1)
+        variances = rolls * products / (2 * _CONTINUATIONS * (_CONTINUATIONS - 1))
+        steps = header_field(chosen, "_step") * (rolls > 0)
+        kinds = luck_at(self.game, steps, header_field(chosen, "_secret") == 1)
+        parts = {roll: max(0.0, float(variances[where].sum())) for roll, where in kinds.items()}
+        whole, found = sum(parts.values()), {}
+        for roll, where in kinds.items() if whole else ():
+            share = parts[roll] / whole
+            margin = Z * float(np.sqrt(((variances * (where - share)) ** 2).sum())) / whole
+            found[roll] = Estimate(share, max(0.0, share - margin), min(1.0, share + margin))
+        return found
+
+    def situations(self, kind: Kind, step: int) -> Situations | None:
+        course, actions = self.course, len(self.game.action_names)
+        met = ((course.steps == step) & np.isin(course.choosers - 1, kind.fighters)).sum()
+        if not met:
+            return None
+        seeds = self._seeds[: max(1, len(self._seeds) * _MOST_SITUATIONS // met)]
+        lots = [
+            (rows[pauses.going], pauses.legal[pauses.going], pauses.advice[pauses.going])
+            for _, rows, pauses in self._walk(self._stepper([step], kind.fighters), seeds)
+        ]
+        rows, legal, advice = map(np.concatenate, zip(*lots, strict=True))
+        if not len(rows):
+            return None
+        cues = self._cues[kind, step] = Cues(self.game, rows)
+        picks = np.eye(actions)[advice]
+        return Situations(
+            cues=cues,
+            seen=cues.read(rows),
+            legal=legal,
+            weights=np.full(len(rows), 1 / len(seeds)),
+            picks=picks,
+            regrets=1 - picks,
+            is_secret=bool(header_field(rows, "_secret").any()),
+        )
+
+    def cost(self, kind: Kind, policies: Mapping[int, Policy]) -> Estimate:
+        """Against the agent, who does not adapt to the policies."""
+        stepper = self._stepper(list(policies), kind.fighters)
+        random, results = np.random.default_rng([self._seed, 2]), np.zeros(len(self._seeds))
+        for fights, rows, pauses in self._walk(stepper, self._seeds):
+            results[fights] = pauses.results
+            for step, policy in policies.items():
+                asked = pauses.going & (header_field(rows, "_step") == step)
+                if policy.leaves_exits:
+                    asked &= self.game.exits >> pauses.advice & 1 == 0
+                if asked.any():
+                    seen = self._cues[kind, step].read(rows[asked])
+                    running = policy.chances(seen, pauses.legal[asked]).cumsum(1)
+                    luck = random.random((len(running), 1)) * running[:, -1:]
+                    pauses.advice[asked] = (running > luck).argmax(1)
+        losses = 50 * (self._results - results) * (-1 if kind.side else 1)
+        return mean_of(losses, -100, 100)
+
+    def odds(self, rows: Ints) -> list[Estimate]:
+        rollouts = min(_ROLLOUTS_FOR_ODDS, self._most)
+        seeds = draw_series(np.random.default_rng([self._seed, 3]), rollouts)
+        ends = self._play_out(rows, np.tile(seeds, (len(rows), 1)))
+        return [mean_of(50 + 50 * each, 0, 100) for each in ends]
+
+    @cached_property
+    def _seeds(self) -> Ints:
+        seeds = draw_series(np.random.default_rng(self._seed), self._most)
+        stops = sum(len(fights) for fights, _, _ in self._walk(self._stepper(), seeds[:BATCHES]))
+        return seeds[: max(BATCHES, _MOST_STOPS * BATCHES // stops)]
+
+    @cached_property
+    def _results(self) -> Reals:
+        stepper = self._stepper(())
+        return stepper.deal(stepper.openings(len(self._seeds)), self._seeds).results
+
+    def _stepper(
+        self, steps: Sequence[int] | None = None, choosers: range | None = None
+    ) -> Stepper:
+        return Stepper(self.game, [self.agent] * 2, steps, choosers)
+
+    def _walk(self, stepper: Stepper, seeds: Ints) -> Iterator[tuple[Ints, Ints, Pauses]]:
+        """Each pause of each fight, and its end. The fights go on with `Pauses.advice`."""
+        fights, rows = np.arange(len(seeds)), stepper.openings(len(seeds))
+        pauses = stepper.deal(rows, seeds)
+        while len(fights):
+            yield fights, rows, pauses
+            fights, rows = fights[pauses.going], rows[pauses.going]
+            pauses = stepper.go_on(rows, pauses.advice[pauses.going])
+
+    def _play_out(self, rows: Ints, seeds: Ints) -> Reals:
+        """The result from each row with each of its seeds, as (rows, seeds)."""
+        size = max(1, _ROWS_AT_ONCE // seeds.shape[1])
+
+        def play(first: int) -> Reals:
+            some = slice(first, first + size)
+            copies = np.repeat(rows[some], seeds.shape[1], axis=0)
+            return self._stepper(()).deal(copies, seeds[some].ravel()).results
+
+        return np.concatenate(on_all_cores(play, range(0, len(rows), size))).reshape(seeds.shape)

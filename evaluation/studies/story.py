@@ -1,0 +1,52 @@
+"""One fight, told with its dice and the odds after each."""
+
+import numpy as np
+
+from ...envs.batch import draw_series
+from ...envs.engine.narration import Narrator
+from ...envs.engine.state import header_field
+from ...envs.stepping import Stepper
+from ..estimates import Estimate
+from ..results import to_score
+from .facts import Beat
+from .witness import Witness
+
+_CANDIDATES = 15
+_MOST_FIGHTER_ROUNDS = 24  # where a typical fight is longer, a shorter one is told
+_MOST_BEATS = 400
+
+
+def story(witness: Witness, seed: int) -> tuple[Beat, ...]:
+    game, agents = witness.game, [witness.agent] * 2
+    seeds, straight = (
+        draw_series(np.random.default_rng(seed), _CANDIDATES),
+        Stepper(game, agents, ()),
+    )
+    rows = straight.openings(_CANDIDATES)
+    straight.deal(rows, seeds)
+    rounds = header_field(rows, "_round")
+    wanted = min(float(np.median(rounds)), _MOST_FIGHTER_ROUNDS / len(game.scenario.sheets))
+
+    stepper = Stepper(game, agents)
+    row = stepper.openings(1)
+    narrator = Narrator(stepper.machine, row[0])
+    pauses = stepper.deal(row, seeds[[np.abs(rounds - wanted).argmin()]])
+    told, positions = [(0, ("The fight begins.", *narrator.lines))], [row[0].copy()]
+    while pauses.going[0] and len(told) < _MOST_BEATS:
+        narrator.lines.clear()
+        pauses = stepper.go_on(row, pauses.advice)
+        if lines := tuple(line.strip() for line in narrator.lines if line.startswith(" ")):
+            told.append((int(header_field(row, "_round")[0]), lines))
+            positions.append(row[0].copy())
+    if pauses.going[0]:
+        odds = witness.odds(np.array(positions))
+        last = "The fight goes on from here."
+    else:
+        odds = witness.odds(np.array(positions[:-1])) if len(told) > 1 else []
+        odds.append(Estimate(*[to_score(float(pauses.results[0]))] * 3))
+        last = narrator.ending()
+    told[-1] = told[-1][0], (*told[-1][1], last)
+    return tuple(
+        Beat(round=number, lines=lines, score=score.middle, interval=score.interval)
+        for (number, lines), score in zip(told, odds, strict=True)
+    )

@@ -1,0 +1,161 @@
+"""Finds a short list of "if this, do that" that loses as little as it can.
+
+A decision tree's learner counts wrong picks, and knows nothing of options that are not legal. This
+search counts what each pick costs, so it spends its few lines on the mistakes that are dear.
+"""
+
+import operator
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from ...envs.batch import Flags
+from ...envs.engine.memory import Ints, Reals
+from .cues import Sign
+from .witness import Situations, spelt
+
+MOST_LINES = 5  # with the last, which says what to do otherwise
+
+_RELATIONS = {"==": operator.eq, "!=": operator.ne, "<=": operator.le, ">=": operator.ge}
+_SAMPLES = 6000
+_MOST_CUTS = 16  # of one cue
+_WORTH_A_CLAUSE = 1.1  # times the gain without it
+_ROUNDING = 1e-9
+
+
+class Test(NamedTuple):
+    cue: int
+    relation: str
+    value: int
+
+    def holds(self, seen: Ints) -> Flags:
+        found: Flags = _RELATIONS[self.relation](seen[:, self.cue], self.value)
+        return found
+
+
+class Line(NamedTuple):
+    tests: tuple[Test, ...]
+    action: int
+
+    def applies(self, seen: Ints, legal: Ints) -> Flags:
+        applies: Flags = legal >> self.action & 1 == 1
+        for test in self.tests:
+            applies &= test.holds(seen)
+        return applies
+
+
+@dataclass(frozen=True)
+class Rule:
+    """Take the first line whose tests hold and whose action is legal, or else go by the ranking."""
+
+    lines: tuple[Line, ...]
+    ranking: tuple[int, ...]
+
+    def picks(self, seen: Ints, legal: Ints) -> Ints:
+        picks = np.zeros(len(legal), np.int64)
+        for line in reversed([*self.lines, *(Line((), action) for action in self.ranking)]):
+            picks[line.applies(seen, legal)] = line.action
+        return picks
+
+    def fallbacks(self, legal: Ints) -> list[int]:
+        """The part of the ranking that is ever reached among these sets of actions."""
+        offers = np.unique(legal)
+        reached = Rule((), self.ranking).picks(offers, offers)
+        return [action for action in self.ranking if action in reached]
+
+
+class Search:
+    def __init__(self, situations: Situations, counted: Flags | None = None) -> None:
+        """It learns from a sample of the `counted` situations, drawn where most is at stake."""
+        legal = spelt(situations.legal, situations.regrets.shape[1])
+        regrets = situations.regrets * legal
+        self.actions = np.flatnonzero(legal.any(0)).tolist()
+        # Mostly by the nearest rival, or it would go where a surrender throws away a won fight.
+        second = np.sort(np.where(legal, regrets, np.inf), axis=1)[:, 1]
+        stakes = second + 0.05 * regrets.max(1) + _ROUNDING
+        mass = np.cumsum(situations.weights * stakes * (True if counted is None else counted))
+        marks = (np.arange(_SAMPLES) + 0.5) * mass[-1] / _SAMPLES
+        chosen, times = np.unique(np.searchsorted(mass, marks), return_counts=True)
+        self._seen, self._legal = situations.seen[chosen], situations.legal[chosen]
+        self._weights = times * mass[-1] / _SAMPLES / stakes[chosen]
+        self._losses = regrets[chosen] * self._weights[:, None]
+        self._tests = _tests(situations.cues.signs, self._seen)
+        self._truths = np.array([test.holds(self._seen) for test in self._tests], np.float32)
+
+    def loss(self, rule: Rule) -> float:
+        return float(self._losses_of(rule).sum())
+
+    def ranked(self, rule: Rule, movable: int) -> Rule:
+        """With the best order of the ranking's first actions that moving one at a time reaches."""
+        while True:
+            moves = [rule.ranking]
+            for action in rule.ranking[:movable]:
+                rest = [each for each in rule.ranking if each != action]
+                moves += [(*rest[:at], action, *rest[at:]) for at in range(movable)]
+            best = min((Rule(rule.lines, ranking) for ranking in moves), key=self.loss)
+            if self.loss(best) >= self.loss(rule) - _ROUNDING:
+                return rule
+            rule = best
+
+    def rule(self, plain: Rule, movable: int, least_gain: float) -> Rule:
+        """Each line must save `least_gain`."""
+        rule = self.ranked(plain, movable)
+        while len(rule.lines) < MOST_LINES - 1:
+            longer = self._with_a_line(rule)
+            if self.loss(rule) - self.loss(longer) < least_gain:
+                break
+            rule = longer
+        # An early line was fitted without the later ones.
+        for place in range(len(rule.lines)):
+            without = Rule(rule.lines[:place] + rule.lines[place + 1 :], rule.ranking)
+            rule = min(rule, self._with_a_line(without), key=self.loss)
+        return self.ranked(rule, movable)
+
+    def _losses_of(self, rule: Rule) -> Reals:
+        picks = rule.picks(self._seen, self._legal)
+        return np.asarray(self._losses[np.arange(len(picks)), picks])
+
+    def _with_a_line(self, rule: Rule) -> Rule:
+        now, reached, rules = self._losses_of(rule), np.ones(len(self._legal), np.bool_), [rule]
+        for place in range(len(rule.lines) + 1):
+            for action in self.actions if self._tests else ():
+                gains = (now - self._losses[:, action]) * reached * (self._legal >> action & 1)
+                if gains.max() > 0:
+                    line = Line(self._best_tests(gains), action)
+                    rules.append(
+                        Rule((*rule.lines[:place], line, *rule.lines[place:]), rule.ranking)
+                    )
+            if place < len(rule.lines):
+                reached &= ~rule.lines[place].applies(self._seen, self._legal)
+        return min(rules, key=self.loss)
+
+    def _best_tests(self, gains: Reals) -> tuple[Test, ...]:
+        """Up to three that hold together where the gains are."""
+        truths = self._truths[:, gains != 0]
+        weighed = truths * gains[gains != 0].astype(np.float32)
+        pairs = weighed @ truths.T
+        single = int(pairs.diagonal().argmax())
+        options = [(float(pairs[single, single]), [single])]
+        first, second = map(int, np.unravel_index(pairs.argmax(), pairs.shape))
+        options.append((float(pairs.max()) / _WORTH_A_CLAUSE, [first, second]))
+        triples = truths @ (weighed[first] * truths[second])
+        options.append(
+            (float(triples.max()) / _WORTH_A_CLAUSE**2, [first, second, int(triples.argmax())])
+        )
+        best = max(options, key=lambda option: option[0])[1]
+        return tuple(self._tests[number] for number in sorted(set(best)))
+
+
+def _tests(signs: Sequence[Sign], seen: Ints) -> list[Test]:
+    tests = []
+    for cue, sign in enumerate(signs):
+        values = np.unique(seen[:, cue]).tolist()
+        if sign.is_ordered:
+            for at in range(1, len(values), len(values) // _MOST_CUTS + 1):
+                tests += [Test(cue, "<=", values[at - 1]), Test(cue, ">=", values[at])]
+        elif len(values) > 1:
+            relations = ("==", "!=") if len(values) > 2 else ("==",)
+            tests += [Test(cue, relation, value) for relation in relations for value in values]
+    return tests

@@ -1,0 +1,85 @@
+"""What the studies ask of whoever plays the fight well: the solver, or a trained agent."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping
+from typing import NamedTuple
+
+import numpy as np
+
+from ...envs.batch import Flags
+from ...envs.engine.agent import Agent
+from ...envs.engine.game import Game
+from ...envs.engine.memory import Ints, Reals
+from ...envs.engine.ruleset import Roll
+from ...envs.scenario import Kind
+from ..estimates import Estimate
+from .course import Course
+from .cues import Cues
+from .positions import Small
+
+GUESSING = Roll("guessing", "guessing")  # type: ignore[arg-type]
+
+
+class Situations(NamedTuple):
+    """Positions in which one kind of fighter meets one decision."""
+
+    cues: Cues
+    seen: Ints  # (situations, cues)
+    legal: Ints  # as bits of actions
+    weights: Reals  # how often each comes up in a fight
+    picks: Reals  # (situations, actions): good play's chance of each
+    regrets: Reals  # the same shape: the points that each loses, or from an agent 1 for not its own
+    is_secret: bool
+
+
+class Policy(NamedTuple):
+    """A way to make one decision."""
+
+    # From `Situations.seen` and `.legal`: the chance of each action
+    chances: Callable[[Ints, Ints], Reals]
+    leaves_exits: bool  # where good play would take an exit, it still does
+
+
+class Witness(ABC):
+    game: Game
+    is_exact: bool
+    is_mirrored = False  # whether the foes' figures are known to be the heroes'
+
+    @property
+    @abstractmethod
+    def agent(self) -> Agent: ...
+
+    @property
+    @abstractmethod
+    def course(self) -> Course: ...
+
+    @abstractmethod
+    def luck(self) -> dict[Roll, Estimate]:
+        """Each `Roll`'s share of the variance, and that of `GUESSING`."""
+
+    @abstractmethod
+    def situations(self, kind: Kind, step: int) -> Situations | None:
+        """None if good play never comes to the decision."""
+
+    @abstractmethod
+    def cost(self, kind: Kind, policies: Mapping[int, Policy]) -> Estimate:
+        """The points that a side loses by making the decisions at these steps in these ways."""
+
+    @abstractmethod
+    def odds(self, rows: Ints) -> list[Estimate]:
+        """The heroes' score from each of these positions."""
+
+
+def luck_at(game: Game, steps: Ints | Small, is_secret: Flags) -> dict[Roll, Flags]:
+    """Which of some positions make each roll, and which a guess."""
+    rolls = {step: each.roll for step, each in game.ruleset.steps.items() if each.roll}
+    found = {
+        roll: np.isin(steps, [step for step in rolls if rolls[step] == roll])
+        for roll in dict.fromkeys(rolls.values())
+    }
+    return {roll: where for roll, where in {**found, GUESSING: is_secret}.items() if where.any()}
+
+
+def spelt(bits: Ints, actions: int) -> Flags:
+    """Sets of actions, as (sets, actions)."""
+    return (bits[:, None] >> np.arange(actions) & 1).astype(np.bool_)
