@@ -1,15 +1,14 @@
 """Tiltyard tells a tabletop designer whether the choices in their combat rules matter.
 
-The names in `__all__` are public, and are kept from release to release. Every module is private.
+The names in `__all__` are public, and are kept from release to release, as are those of
+`tiltyard.rules`. Every other module is private.
 """
 
 from importlib import import_module as _import_module
 from typing import TYPE_CHECKING
 
-import gymnasium as _gymnasium
-
 from .envs.errors import InputError, TooLargeError
-from .envs.rulesets import ENV_IDS as _ENV_IDS
+from .envs.rulesets import register_environments as _register_environments
 
 if TYPE_CHECKING:
     from ._environments import make_aec_env, make_sb3_env
@@ -17,6 +16,7 @@ if TYPE_CHECKING:
     from .envs.plugins import load_plugin
     from .envs.scenario import Scenario
     from .evaluation.auditing import audit
+    from .evaluation.authoring import Written, new, schema
     from .evaluation.conformance.checking import Conformance, check
     from .evaluation.findings import Audit
     from .evaluation.graded_training import Training, train
@@ -24,28 +24,49 @@ if TYPE_CHECKING:
     from .evaluation.matches import Evaluation, evaluate
     from .evaluation.solving import Solution, solve
     from .evaluation.verdicts import Thresholds
+    from .evaluation.workbench.comparing import Comparison, compare
+    from .evaluation.workbench.pairing import Matchups, matchups
+    from .evaluation.workbench.playing import Review, play
+    from .evaluation.workbench.seeds import Trainings, train_seeds
+    from .evaluation.workbench.sweeping import Sweep, sweep
+    from .evaluation.workbench.tuning import Tuning, tune
 
 __all__ = [
     "Audit",
+    "Comparison",
     "Conformance",
     "Evaluation",
     "InputError",
     "Listing",
+    "Matchups",
+    "Review",
     "Scenario",
     "Solution",
+    "Sweep",
     "Thresholds",
     "TooLargeError",
     "Training",
+    "Trainings",
+    "Tuning",
+    "Written",
     "audit",
     "check",
+    "compare",
     "evaluate",
     "list_scenarios",
     "load_plugin",
     "load_scenario",
     "make_aec_env",
     "make_sb3_env",
+    "matchups",
+    "new",
+    "play",
+    "schema",
     "solve",
+    "sweep",
     "train",
+    "train_seeds",
+    "tune",
 ]
 
 # Imported on first use, so that `import tiltyard` loads neither numba nor torch.
@@ -62,6 +83,13 @@ _HOMES = {
     ".evaluation.matches": ("Evaluation", "evaluate"),
     ".evaluation.solving": ("Solution", "solve"),
     ".evaluation.verdicts": ("Thresholds",),
+    ".evaluation.authoring": ("Written", "new", "schema"),
+    ".evaluation.workbench.comparing": ("Comparison", "compare"),
+    ".evaluation.workbench.pairing": ("Matchups", "matchups"),
+    ".evaluation.workbench.playing": ("Review", "play"),
+    ".evaluation.workbench.seeds": ("Trainings", "train_seeds"),
+    ".evaluation.workbench.sweeping": ("Sweep", "sweep"),
+    ".evaluation.workbench.tuning": ("Tuning", "tune"),
 }
 
 if not TYPE_CHECKING:
@@ -76,10 +104,4 @@ if not TYPE_CHECKING:
         return __all__
 
 
-for _ruleset, _env_id in _ENV_IDS.items():
-    _gymnasium.register(
-        _env_id,
-        entry_point=f"{__name__}._environments:_make_env",
-        vector_entry_point=f"{__name__}._environments:_make_vector_env",
-        kwargs={"ruleset": _ruleset, "scenario": f"{_ruleset}/exits"},
-    )
+_register_environments()

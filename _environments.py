@@ -10,6 +10,7 @@ from .envs.gym_env import FightEnv
 from .envs.loading import ScenarioSource, load_scenario
 from .envs.vector_env import FightVectorEnv
 from .evaluation.lineup import AgentName, Lineup
+from .evaluation.strength import yardstick
 
 if TYPE_CHECKING:
     from .envs.aec_env import FightAECEnv
@@ -22,7 +23,7 @@ def make_sb3_env(
     scenario: ScenarioSource,
     num_envs: int = 1024,
     *,
-    opponent: AgentName = "sensible",
+    opponent: AgentName | None = None,
     side: str = "heroes",
     max_rounds: int = MAX_ROUNDS,
     strict: bool = False,
@@ -66,7 +67,7 @@ def _make_vector_env(
 def _setup(
     scenario: ScenarioSource,
     ruleset: str | None,
-    opponent: AgentName = "sensible",
+    opponent: AgentName | None = None,
     side: str = "heroes",
     max_rounds: int = MAX_ROUNDS,
     strict: bool = False,
@@ -80,4 +81,10 @@ def _setup(
         )
     if side not in _SEATS:
         raise InputError(f"side: {side!r} is not a side. {suggest(side, _SEATS)}")
-    return Setup(game, Lineup(game, max_memory).agent(opponent), _SEATS[side], max_rounds, strict)
+    return Setup(
+        game,
+        Lineup(game, max_memory).agent(opponent or yardstick(game)),
+        _SEATS[side],
+        max_rounds,
+        strict,
+    )

@@ -1,5 +1,7 @@
 """The arguments and flags that several commands share."""
 
+import re
+from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
@@ -19,3 +21,16 @@ Plugins = Annotated[
     list[str] | None,
     Option("--plugin", metavar="FILE.py", help="Run this file, to add its ruleset. Repeatable."),
 ]
+Method = Annotated[str, Option(help="exact, agents, or auto for exact where it can be.")]
+Fights = Annotated[int | None, Option(help="The most to sample for one figure.")]
+Workers = Annotated[int | None, Option(help="Processes to work in. [default: one a core, up to 8]")]
+Ray = Annotated[str | None, Option(metavar="ADDRESS", help="Work on this Ray cluster instead.")]
+
+AGENT = "optimal, random, one of the ruleset's scripts (such as sensible) or a `train` folder."
+
+
+def report_folder(given: str | None, scenario: str, command: str = "") -> str | Path:
+    if given is not None:
+        return given
+    name = Path(scenario).stem if Path(scenario).suffix else scenario
+    return Path("reports", re.sub(r"\W+", "-", name).strip("-")[-80:] or "scenario", command)

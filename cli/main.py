@@ -1,7 +1,5 @@
 """The commands and their flags."""
 
-import re
-from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -10,8 +8,24 @@ from typer import Option
 import tiltyard
 
 from ..agents.exact.limits import DEFAULT_MEMORY
-from . import summaries
-from .flags import Changes, Device, Json, Memory, Plugins, Scenario, Seed
+from ..envs.errors import InputError
+from ..evaluation.results import Progress
+from . import authoring, summaries, workbench
+from .flags import (
+    AGENT,
+    Changes,
+    Device,
+    Fights,
+    Json,
+    Memory,
+    Method,
+    Plugins,
+    Ray,
+    Scenario,
+    Seed,
+    Workers,
+    report_folder,
+)
 from .terminal import run, show_early, survive_any_encoding
 
 app = typer.Typer(
@@ -23,13 +37,12 @@ app = typer.Typer(
 )
 
 _RESTRICTION = "SIDE[.N]:[DECISION/]OPTION"
-_AGENT = "optimal, random, one of the ruleset's scripts (such as sensible) or a `train` folder."
 
 
 @app.command("list")
-def list_scenarios(as_json: Json = False) -> None:
+def list_scenarios(plugins: Plugins = None, as_json: Json = False) -> None:
     """Show the bundled scenarios."""
-    run(lambda _: tiltyard.list_scenarios(), summaries.show_listing, as_json)
+    run(lambda _: tiltyard.list_scenarios(), summaries.show_listing, as_json, plugins)
 
 
 @app.command()
@@ -49,10 +62,8 @@ def audit(
         int | None, Option(help="Or for this many decisions, repeatably.")
     ] = None,
     agent: Annotated[str | None, Option(metavar="DIR", help="Or ask this trained agent.")] = None,
-    method: Annotated[
-        str, Option(help="exact, agents, or auto for exact where it can be.")
-    ] = "auto",
-    fights: Annotated[int | None, Option(help="The most to sample for one figure.")] = None,
+    method: Method = "auto",
+    fights: Fights = None,
     device: Device = "cpu",
     negligible: Annotated[float, Option(help="Points under which is dead, or dominant.")] = 0.1,
     small: Annotated[float, Option(help="Points under which is marginal, or near-dominant.")] = 1.0,
@@ -67,7 +78,7 @@ def audit(
     run(
         lambda progress: tiltyard.audit(
             scenario,
-            out=_report_folder(scenario) if out is None else out,
+            out=report_folder(out, scenario),
             quick=quick,
             on_verdicts=None if as_json else show_early(summaries.show_verdicts),
             train=train,
@@ -129,6 +140,9 @@ def train(
         str | None, Option(metavar="AGENT", help="Learn to exploit this agent, not by self-play.")
     ] = None,
     save_every: Annotated[float, Option(metavar="SECONDS", help="Between checkpoints.")] = 5.0,
+    seeds: Annotated[int | None, Option(help="Train so many agents, in DIR/seed-N.")] = None,
+    workers: Workers = None,
+    ray: Ray = None,
     device: Device = "cpu",
     changes: Changes = None,
     plugins: Plugins = None,
@@ -137,6 +151,28 @@ def train(
     as_json: Json = False,
 ) -> None:
     """Teach an agent a fight by self-play."""
+
+    def several(progress: Progress) -> "tiltyard.Trainings":
+        if seeds is None or against:
+            raise InputError("--workers and --ray go with --seeds, and --against does not.")
+        return tiltyard.train_seeds(
+            scenario,
+            out=out,
+            seeds=seeds,
+            seconds=seconds,
+            steps=steps,
+            device=device,
+            workers=workers,
+            ray=ray,
+            seed=seed,
+            overrides=changes or (),
+            max_memory=max_memory,
+            progress=progress,
+        )
+
+    if (seeds, workers, ray) != (None, None, None):
+        run(several, summaries.show_trainings, as_json, plugins)
+        return
     run(
         lambda progress: tiltyard.train(
             scenario,
@@ -161,7 +197,7 @@ def train(
 @app.command()
 def evaluate(
     scenario: Scenario,
-    heroes: Annotated[str, Option(metavar="AGENT", help=_AGENT)],
+    heroes: Annotated[str, Option(metavar="AGENT", help=AGENT)],
     foes: Annotated[str, Option(metavar="AGENT", help="The same, for the foes.")],
     fights: Annotated[int, Option(help="How many to play.")] = 100_000,
     exact: Annotated[bool, Option(help="Also solve the match, where it can be.")] = True,
@@ -212,9 +248,11 @@ def check(
         raise typer.Exit(1)
 
 
-def _report_folder(scenario: str) -> Path:
-    name = Path(scenario).stem if Path(scenario).suffix else scenario
-    return Path("reports", re.sub(r"\W+", "-", name).strip("-")[-80:] or "scenario")
+for _command in (
+    *(workbench.compare, workbench.sweep, workbench.matchups, workbench.tune, workbench.play),
+    *(authoring.new, authoring.schema),
+):
+    app.command()(_command)
 
 
 def main() -> None:

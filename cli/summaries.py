@@ -7,7 +7,7 @@ from .pages import show_chapters, show_page
 from .terminal import Screen
 
 if TYPE_CHECKING:
-    from .. import Audit, Conformance, Evaluation, Listing, Solution, Training
+    from .. import Audit, Conformance, Evaluation, Listing, Solution, Training, Trainings
     from ..evaluation.departures import PolicyReport
 
 _BOUNDS_MEET = 1e-7
@@ -74,6 +74,21 @@ def show_training(training: "Training", screen: Screen) -> None:
             f"Against an opponent who knows its every habit it gives up "
             f"{training.exploitability:.2f} points (its exploitability)."
         )
+
+
+def show_trainings(trainings: "Trainings", screen: Screen) -> None:
+    screen.say(f"Trained {len(trainings.runs)} agents on {trainings.scenario}.")
+    rows = [
+        (
+            run.out,
+            f"{run.steps:,}",
+            f"{run.curve[-1].score:.1f}",
+            "-" if run.exploitability is None else f"{run.exploitability:.2f}",
+        )
+        for run in trainings.runs
+    ]
+    against = f"Score against {trainings.runs[0].yardstick}"
+    screen.table(("Folder", "Steps", against, "Exploitability"), rows)
 
 
 def show_evaluation(evaluation: "Evaluation", screen: Screen) -> None:

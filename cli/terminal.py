@@ -16,6 +16,7 @@ from rich.progress import Progress as Bar
 from rich.table import Table
 from rich.text import Text
 
+from ..envs.blame import at_own_line
 from ..envs.errors import InputError, RulesError
 from ..envs.plugins import load_plugin
 from ..evaluation.results import Progress, Result
@@ -55,10 +56,30 @@ class Screen:
         table = Table(box=box.SIMPLE_HEAD, padding=(0, 0, 0, 1), pad_edge=False, show_edge=False)
         for column, heading in enumerate(headings):
             is_figure = all(not row[column][:1].isalpha() for row in rows)
-            table.add_column(heading, justify="right" if is_figure else "left", overflow="fold")
+            table.add_column(
+                plain(heading), justify="right" if is_figure else "left", overflow="fold"
+            )
         for row in rows:
             table.add_row(*map(plain, row))
         self._console.print(table)
+
+
+class Conversation:
+    """Questions and answers, on standard error where standard output is kept for JSON."""
+
+    def __init__(self, *, is_aside: bool) -> None:
+        self._console = Console(highlight=False, stderr=is_aside, soft_wrap=True)
+
+    def say(self, text: str) -> None:
+        while _moving_bars:
+            _moving_bars.pop().stop()
+        self._console.print(plain(text))
+
+    def ask(self, question: str) -> str:
+        answer = self._console.input(plain(question, "bold"))
+        if not sys.stdin.isatty():
+            self.say(answer)
+        return answer
 
 
 def run(
@@ -70,7 +91,7 @@ def run(
     """Do a command's work and print its result, or its error and exit."""
     errors = Console(stderr=True, highlight=False, soft_wrap=True)
     try:
-        with _progress(errors) as progress:
+        with _progress(errors) as progress, at_own_line():
             for plugin in plugins or ():
                 load_plugin(plugin)
             result = work(progress)

@@ -27,6 +27,7 @@ class Cue:
     read: Callable[[Any], Any]
     labels: Callable[[Any], Sequence[str]] | None = None  # from the rules: one for each value
     is_ordered: bool = True
+    when: Callable[[Any], Any] | None = None  # read as `read` is: where the cue means anything
 
 
 @dataclass(frozen=True)

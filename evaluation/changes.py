@@ -1,6 +1,7 @@
-"""Which verdicts differ between two audits."""
+"""What differs between two fights: their keys, and their verdicts."""
 
-from collections.abc import Sequence
+import json
+from collections.abc import Iterator, Sequence
 
 from .findings import OptionRow
 from .studies.facts import VerdictChange
@@ -39,3 +40,12 @@ def verdict_changes(
                 )
             )
     return tuple(changes)
+
+
+def flattened(value: object, key: str = "") -> Iterator[tuple[str, str]]:
+    """Each key as `--set` names it, with its value."""
+    if isinstance(value, dict | list):
+        for name, item in value.items() if isinstance(value, dict) else enumerate(value):
+            yield from flattened(item, f"{key}.{name}" if key else str(name))
+    elif value != "":
+        yield key, value if isinstance(value, str) else json.dumps(value)

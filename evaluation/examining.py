@@ -56,6 +56,19 @@ class Terms:
         parse_size(self.max_memory)
         check_device(self.device)
 
+    @classmethod
+    def given(
+        cls,
+        method: str,
+        seconds: float | None,
+        steps: int | None,
+        fights: int | None,
+        seed: int,
+        max_memory: str | float,
+    ) -> "Terms":
+        budget = budget_of(seconds, steps) or DEFAULT_TRAINING
+        return cls(method=method, budget=budget, fights=fights, seed=seed, max_memory=max_memory)
+
 
 def budget_of(seconds: float | None, steps: int | None) -> Budget | None:
     return Budget(seconds or None, steps) if seconds or steps is not None else None

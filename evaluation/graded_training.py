@@ -18,6 +18,7 @@ from ..training import checkpoint
 from ..training.checkpoint import Checkpoint, CurvePoint
 from ..training.journal import LOG, Journal
 from ..training.recipe import Budget
+from .estimates import Estimate
 from .lineup import AgentName, Lineup
 from .results import Interval, Progress, Result, quietly
 from .strength import gain_over, score_against_yardstick, yardstick
@@ -108,6 +109,12 @@ def train(
     if rival:
         progress("Playing it against its opponent", None)
         gain = gain_over(game, trained.agent(), rival, seed)
+    return summary_of(game, trained, folder, gain)
+
+
+def summary_of(
+    game: Game, trained: Checkpoint, folder: Path, gain: Estimate | None = None
+) -> Training:
     return Training(
         scenario=game.scenario.name,
         out=str(folder),

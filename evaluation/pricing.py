@@ -31,6 +31,10 @@ _BEYOND_DOUBT = 1.5  # times a 95% margin, since there are many restrictions to 
 _FIGHTS_TO_TALLY = 20_000
 
 
+def exact_score(value: Value) -> Estimate:
+    return Estimate(*map(to_score, (value.middle, value.lower, value.upper)))
+
+
 class Team(NamedTuple):
     side: int
     fighters: range
@@ -72,8 +76,7 @@ class ExactPricer(Pricer):
 
     @property
     def score(self) -> Estimate:
-        value = self._value(range(0), 0, 0)
-        return Estimate(*map(to_score, (value.middle, value.lower, value.upper)))
+        return exact_score(self._value(range(0), 0, 0))
 
     def cost(self, kind: Kind, *, ban: int = 0, always: int = 0, given: int = 0) -> Estimate:
         free = self._value(kind.fighters, given, 0)

@@ -15,7 +15,8 @@ from .changes import verdict_changes
 from .estimates import Estimate
 from .examining import Examined, Terms, examine, self_taught, witness_of
 from .graded_training import run_self_play
-from .results import Progress, quietly, to_score
+from .pricing import exact_score
+from .results import Progress, quietly
 from .studies.exact import ExactWitness
 from .studies.facts import Quitting, Reading, StakeRow
 from .studies.quitting import STAND_IN_STAKES, exits_of, stake_rows, trials, with_stakes
@@ -120,13 +121,11 @@ def score_of(scenario: Scenario, examined: Examined, terms: Terms) -> Estimate |
     game = Game(scenario)
     if not examined.witness.is_exact:
         trained = self_taught(game, _lighter(examined, terms), quietly)
-        course = witness_of(game, None, trained, terms).course
-        return course.score_at(course.starts)
+        return witness_of(game, None, trained, terms).course.score
     try:
-        value = Solver(game, terms.max_memory).value()
+        return exact_score(Solver(game, terms.max_memory).value())
     except TooLargeError:
         return None
-    return Estimate(*map(to_score, (value.middle, value.lower, value.upper)))
 
 
 def _lighter(examined: Examined, terms: Terms) -> Terms:

@@ -99,7 +99,7 @@ class Grid:
     down: str
     columns: Sequence[str]
     rows: Sequence[str]
-    cells: Mapping[tuple[str, str], Figure | tuple[str, float]]  # a word comes with its strength
+    cells: Mapping[tuple[str, str], Figure | tuple[str, float | None]]  # a word, and its share
 
 
 @dataclass(frozen=True)

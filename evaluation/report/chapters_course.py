@@ -127,7 +127,10 @@ def quitting(audit: Audit) -> Iterator[Block]:
         side: f"the {side}" if len(rows) == len(found.rows) else "a side" for side, _ in groups
     }
     yield Points(
-        [words.quitting(own, whose[side], measures.get(side)) for (side, _), own in groups.items()]
+        [
+            words.quitting(own, found.stakes[own[0].key], whose[side], measures.get(side, ""))
+            for (side, _), own in groups.items()
+        ]
     )
     for (side, option), own in groups.items():
         if side in measures and any(rate > 0.001 for row in own for _, rate in row.rates):

@@ -1,8 +1,8 @@
 """The chapters on what a report rests on: the agent, the assumptions, and its words."""
 
-import json
 from collections.abc import Iterator, Sequence
 
+from ..changes import flattened
 from ..findings import Audit
 from ..studies.facts import Reading, VerdictChange
 from . import agent_wording
@@ -81,20 +81,11 @@ def changes_in_words(changes: Sequence[VerdictChange], most: int = 8) -> str:
         name = each.option if len(distinct) < len(changes) else f"{each.fighter}'s {each.option}"
         if each.before is None or each.after is None:
             parts.append(
-                f"{name} is {f'new, and {each.after}' if each.after else 'no longer a choice'}"
+                f"{name} is {f'new ({each.after})' if each.after else 'no longer a choice'}"
             )
         else:
             parts.append(f"{name} goes from {each.before} to {each.after}")
     return listed(parts + [f"{len(distinct) - most} more change"] * (len(distinct) > most), "and")
-
-
-def flattened(value: object, key: str = "") -> Iterator[tuple[str, str]]:
-    """Each key as `--set` names it, with its value."""
-    if isinstance(value, dict | list):
-        for name, item in value.items() if isinstance(value, dict) else enumerate(value):
-            yield from flattened(item, f"{key}.{name}" if key else str(name))
-    elif value != "":
-        yield key, value if isinstance(value, str) else json.dumps(value)
 
 
 @chapter("words", "How to read it", is_printed=False)

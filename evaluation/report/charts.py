@@ -146,8 +146,8 @@ def _grid(axes: Axes, chart: Grid) -> float:
             colour, strength = _COLOURS[cell.value < 50], 0.85 * abs(cell.value - 50) / 50
             text = f"{cell.value:.0f}"
         else:
-            colour, strength = colours[cell[0]], 0.1 + 0.5 * cell[1] ** 2
-            text = f"{cell[0][:room]}\n{cell[1]:.0%}"
+            colour, strength = colours[cell[0]], 0.1 + 0.5 * (cell[1] or 1) ** 2
+            text = cell[0][:room] + (f"\n{cell[1]:.0%}" if cell[1] else "")
         shades[y, x] = 1 - strength * (1 - np.array(to_rgb(colour)))
         if is_labelled:
             size = 9 if isinstance(cell, Figure) else 7.5

@@ -1,5 +1,6 @@
 """How a fight goes, in plain sentences."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 from ..studies.facts import FirstTurn, Pace, RollRow, Spiral, StakeRow
@@ -79,13 +80,28 @@ def band(ends: tuple[int, int]) -> str:
     return " to ".join(map(str, dict.fromkeys(ends)))
 
 
-def quitting(rows: Sequence[StakeRow], whose: str, measure: str | None) -> str:
-    """One side's one exit, over its stakes."""
-    parts = []
-    for row in rows:
-        when = f", typically at {row.typical_harm} {measure}" * (row.typical_harm is not None)
-        times = f"{Figure(row.times, row.interval)} times a fight{when}"
-        parts.append(
-            f"at stake {row.stake:g}, {times if row.times >= _HARDLY_EVER else 'hardly ever'}"
+def quitting(rows: Sequence[StakeRow], stake: float, whose: str, measure: str) -> str:
+    """One side's one exit: at its own stake, and at the others."""
+    name = rows[0].option
+    taken = [row for row in rows if row.times >= _HARDLY_EVER]
+    if not taken:
+        return f"{capitalised(whose)} should hardly ever {name}, at any stake tried."
+
+    def how_often(row: StakeRow) -> str:
+        times = f"{Figure(row.times, row.interval)} times a fight"
+        if row.typical_harm is None:
+            return times
+        one = re.sub(r"s\b", "", measure, count=1).replace("dice", "die")
+        return (
+            f"{times}, typically at {row.typical_harm} {one if row.typical_harm == 1 else measure}"
         )
-    return f"{capitalised(whose)} will {rows[0].option}: {'; '.join(parts)}."
+
+    own = [f"{name} {how_often(row)}" for row in taken if row.stake == stake]
+    sentences = [
+        f"At a stake of {stake:g}, {whose} should {own[0] if own else 'hardly ever ' + name}."
+    ]
+    if taken[0].stake != stake:
+        sentences.append(f"At {taken[0].stake:g} it is {how_often(taken[0])}.")
+    if dearer := [row.stake for row in rows if row.stake > taken[-1].stake]:
+        sentences.append(f"It stops being right between {taken[-1].stake:g} and {dearer[0]:g}.")
+    return " ".join(sentences)

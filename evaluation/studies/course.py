@@ -104,6 +104,10 @@ class Course:
         assert found is not None
         return found
 
+    @property
+    def score(self) -> Estimate:
+        return self.per_fight(self.starts * (50 + 50 * self.values), 100)
+
     def score_at(self, mass: Reals) -> Estimate | None:
         return self.ratio(self.total(mass * (50 + 50 * self.values)), self.total(mass), 100)
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import partial
 from operator import attrgetter
 from types import SimpleNamespace
 from typing import Any, NamedTuple
@@ -17,6 +18,8 @@ from ...envs.rulesets.turns import FighterInLine
 from ...envs.study import Cue
 from .positions import fighters_in
 
+ABSENT = -(2**30)  # what a cue reads where it means nothing
+
 _NO_YES = ("no", "yes")
 
 
@@ -29,19 +32,33 @@ class Sign(NamedTuple):
     denial: str | None = None  # a flag's opposite statement
 
     def label(self, value: int) -> str:
+        if value == ABSENT:
+            return "none"
         # A spreadsheet would take "6-8" for a date.
         return re.sub(r"(?<=\d)-", " to ", self.labels[value]) if self.labels else str(value)
 
-    def says(self, relation: str, value: int) -> str:
+    def says(self, low: int | None, high: int | None, is_denied: bool = False) -> str:
+        """That the cue lies from `low` to `high`, either of which may be open."""
         if self.denial:
-            return self.name if (relation == "==") == bool(value) else self.denial
-        label = self.label(value)
+            return self.name if low else self.denial
         subject = f"{self.name} {'are' if re.search('([^s]s|dice)$', self.name) else 'is'}"
-        if relation in ("==", "!="):
-            return f"{subject} {'not ' * (relation == '!=')}{label}"
-        numbers = re.findall(r"-?\d+", label) or [label]
-        edge = f"{numbers[0]} or more" if relation == ">=" else f"{numbers[-1]} or less"
-        return f"{subject} {edge}"
+        if low is not None and low == high:
+            return f"{subject} {'not ' * is_denied}{self.label(low)}"
+        if high is None:
+            return f"{subject} {self._end(low or 0, 0)} or more"
+        if low is None:
+            return f"{subject} {self._end(high, -1)} or less"
+        return f"{subject} {self._end(low, 0)} to {self._end(high, -1)}"
+
+    def _end(self, value: int, end: int) -> str:
+        """A label such as "6 to 8" has two."""
+        return str((re.findall(r"-?\d+", self.label(value)) or [self.label(value)])[end])
+
+
+def unspoken(game: Game) -> list[str]:
+    """The fields that mean nothing to a player."""
+    in_line = issubclass(game.ruleset.fighter, FighterInLine)
+    return [*game.ruleset.study.bookkeeping, *["place", "undeclared"] * in_line]
 
 
 class Cues:
@@ -68,9 +85,7 @@ class Cues:
     def _all(self) -> Iterator[tuple[Sign, Any]]:
         game, study = self._game, self._game.ruleset.study
         cues = list(study.cues)
-        skipped = {"fate", *study.bookkeeping}
-        if issubclass(game.ruleset.fighter, FighterInLine):
-            skipped.add("place")
+        skipped = {"fate", *unspoken(game)}
         if max(game.scenario.headcounts) > 1:
             cues += [
                 Cue("the number of your side left", lambda seen: seen.allies),
@@ -78,7 +93,7 @@ class Cues:
             ]
         for cue in cues:
             labels = cue.labels(game.scenario.rules) if cue.labels else None
-            yield Sign(cue.name, labels, cue.is_ordered), cue.read
+            yield Sign(cue.name, labels, cue.is_ordered), partial(_read, cue)
         for whose, slots in (
             ("fight", game.fight_slots),
             ("own", game.fighter_slots),
@@ -130,6 +145,10 @@ class _Fields:
         self.was_read = True
         number, slot = self._columns[name]
         return self._records[:, number] == 1 if slot.is_flag else self._records[:, number]
+
+
+def _read(cue: Cue, seen: Any) -> Any:
+    return np.where(cue.when(seen), cue.read(seen), ABSENT) if cue.when else cue.read(seen)
 
 
 def _acts_first(seen: Any) -> Any:

@@ -149,7 +149,7 @@ def _at_random(game: Game) -> Policy:
 def _in_words(plan: _Plan) -> tuple[str, ...]:
     signs, lines = plan.situations.cues.signs, []
     for line in plan.rule.lines:
-        tests = " and ".join(signs[test.cue].says(test.relation, test.value) for test in line.tests)
+        tests = " and ".join(signs[test.cue].says(*test[1:]) for test in line.tests)
         lines.append(f"If {tests}: {plan.names[line.action]}.")
     first, *others = (plan.names[action] for action in plan.rule.fallbacks(plan.situations.legal))
     failing = f", or if you cannot: {', then '.join(others)}" if others else ""

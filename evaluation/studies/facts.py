@@ -73,6 +73,7 @@ class StakeRow:
 
     side: str
     option: str
+    key: str  # of `[stakes]`
     stake: float
     times: float  # that the side takes it in a fight
     interval: Interval

@@ -1,6 +1,6 @@
 """Many fights' rows at once, read by the names of the ruleset's fields."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -65,18 +65,18 @@ def tally(game: Game, rows: Ints) -> Tally:
     return Tally._make([*by_side.astype(np.int16), acting])
 
 
-def describe(game: Game, row: Ints) -> str:
+def describe(game: Game, row: Ints, without: Collection[str] = ()) -> str:
     """The fields that are not 0, in the ruleset's own words."""
-    parts = [_fields(game.fight_slots, row[: len(game.fight_slots)])]
+    parts = [_fields(game.fight_slots, row[: len(game.fight_slots)], without)]
     for name, own in zip(game.scenario.fighter_names, fighters_in(game, row[None])[0], strict=True):
-        parts.append(f"{name}: {_fields(game.fighter_slots, own) or 'nothing to note'}")
+        parts.append(f"{name}: {_fields(game.fighter_slots, own, without) or 'nothing to note'}")
     return "; ".join(filter(None, parts))
 
 
-def _fields(slots: list[Slot], values: Ints) -> str:
+def _fields(slots: list[Slot], values: Ints, without: Collection[str]) -> str:
     shown = []
     for slot, value in zip(slots, values.tolist(), strict=True):
-        if value and slot.is_state and not slot.name.startswith("_"):
+        if value and slot.is_state and slot.name[0] != "_" and slot.name not in without:
             name = slot.name.replace("_", " ")
             shown.append(name if slot.is_flag else f"{name} {(slot.words or int)(value)}")
     return ", ".join(shown)

@@ -61,6 +61,7 @@ def stake_rows(course: Course, keys: Sequence[str]) -> Iterator[StakeRow]:
             yield StakeRow(
                 side=side_name,
                 option=option.name,
+                key=key,
                 stake=option.stake or 0.0,
                 times=times.middle,
                 interval=times.interval,

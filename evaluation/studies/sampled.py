@@ -162,7 +162,16 @@ class SampledWitness(Witness):
         rollouts = min(_ROLLOUTS_FOR_ODDS, self._most)
         seeds = draw_series(np.random.default_rng([self._seed, 3]), rollouts)
         ends = self._play_out(rows, np.tile(seeds, (len(rows), 1)))
-        return [mean_of(50 + 50 * each, 0, 100) for each in ends]
+        return [
+            Estimate(*[float(each[0])] * 3) if step == OVER else mean_of(each, 0, 100)
+            for each, step in zip(50 + 50 * ends, header_field(rows, "_step"), strict=True)
+        ]
+
+    def shortfalls(self, rows: Ints, side: int) -> list[Estimate]:
+        """The points by which each of some positions is worse for a side than the best of them."""
+        seeds = np.tile(self._seeds, (len(rows), 1))
+        scores = 50 * (1 - 2 * side) * self._play_out(rows, seeds)
+        return [mean_of(scores[scores.mean(1).argmax()] - each, -100, 100) for each in scores]
 
     @cached_property
     def _seeds(self) -> Ints:

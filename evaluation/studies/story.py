@@ -6,8 +6,6 @@ from ...envs.batch import draw_series
 from ...envs.engine.narration import Narrator
 from ...envs.engine.state import header_field
 from ...envs.stepping import Stepper
-from ..estimates import Estimate
-from ..results import to_score
 from .facts import Beat
 from .witness import Witness
 
@@ -38,13 +36,8 @@ def story(witness: Witness, seed: int) -> tuple[Beat, ...]:
         if lines := tuple(line.strip() for line in narrator.lines if line.startswith(" ")):
             told.append((int(header_field(row, "_round")[0]), lines))
             positions.append(row[0].copy())
-    if pauses.going[0]:
-        odds = witness.odds(np.array(positions))
-        last = "The fight goes on from here."
-    else:
-        odds = witness.odds(np.array(positions[:-1])) if len(told) > 1 else []
-        odds.append(Estimate(*[to_score(float(pauses.results[0]))] * 3))
-        last = narrator.ending()
+    odds = witness.odds(np.array(positions))
+    last = "The fight goes on from here." if pauses.going[0] else narrator.ending()
     told[-1] = told[-1][0], (*told[-1][1], last)
     return tuple(
         Beat(round=number, lines=lines, score=score.middle, interval=score.interval)

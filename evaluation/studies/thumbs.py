@@ -4,7 +4,6 @@ A decision tree's learner counts wrong picks, and knows nothing of options that 
 search counts what each pick costs, so it spends its few lines on the mistakes that are dear.
 """
 
-import operator
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -13,12 +12,11 @@ import numpy as np
 
 from ...envs.batch import Flags
 from ...envs.engine.memory import Ints, Reals
-from .cues import Sign
+from .cues import ABSENT, Sign
 from .witness import Situations, spelt
 
 MOST_LINES = 5  # with the last, which says what to do otherwise
 
-_RELATIONS = {"==": operator.eq, "!=": operator.ne, "<=": operator.le, ">=": operator.ge}
 _SAMPLES = 6000
 _MOST_CUTS = 16  # of one cue
 _WORTH_A_CLAUSE = 1.1  # times the gain without it
@@ -26,13 +24,20 @@ _ROUNDING = 1e-9
 
 
 class Test(NamedTuple):
+    """That a cue lies in a range, either end of which may be open."""
+
     cue: int
-    relation: str
-    value: int
+    low: int | None
+    high: int | None
+    is_denied: bool = False
 
     def holds(self, seen: Ints) -> Flags:
-        found: Flags = _RELATIONS[self.relation](seen[:, self.cue], self.value)
-        return found
+        values = seen[:, self.cue]
+        within = values >= (ABSENT if self.low is None else self.low)
+        if self.high is not None:
+            within &= values <= self.high
+        holds: Flags = (within != self.is_denied) & (values != ABSENT)
+        return holds
 
 
 class Line(NamedTuple):
@@ -81,7 +86,7 @@ class Search:
         self._seen, self._legal = situations.seen[chosen], situations.legal[chosen]
         self._weights = times * mass[-1] / _SAMPLES / stakes[chosen]
         self._losses = regrets[chosen] * self._weights[:, None]
-        self._tests = _tests(situations.cues.signs, self._seen)
+        self._tests = _tests(situations.cues.signs, situations.seen, self._seen)
         self._truths = np.array([test.holds(self._seen) for test in self._tests], np.float32)
 
     def loss(self, rule: Rule) -> float:
@@ -145,17 +150,34 @@ class Search:
             (float(triples.max()) / _WORTH_A_CLAUSE**2, [first, second, int(triples.argmax())])
         )
         best = max(options, key=lambda option: option[0])[1]
-        return tuple(self._tests[number] for number in sorted(set(best)))
+        return _joined([self._tests[number] for number in sorted(set(best))])
 
 
-def _tests(signs: Sequence[Sign], seen: Ints) -> list[Test]:
+def _tests(signs: Sequence[Sign], every: Ints, seen: Ints) -> list[Test]:
+    """Those that tell apart some of the `seen` situations."""
     tests = []
     for cue, sign in enumerate(signs):
-        values = np.unique(seen[:, cue]).tolist()
-        if sign.is_ordered:
-            for at in range(1, len(values), len(values) // _MOST_CUTS + 1):
-                tests += [Test(cue, "<=", values[at - 1]), Test(cue, ">=", values[at])]
-        elif len(values) > 1:
-            relations = ("==", "!=") if len(values) > 2 else ("==",)
-            tests += [Test(cue, relation, value) for relation in relations for value in values]
-    return tests
+        values = [value for value in np.unique(seen[:, cue]).tolist() if value != ABSENT]
+        if not sign.is_ordered:
+            denials = (False, True) if len(values) > 2 else (False,)
+            tests += [Test(cue, value, value, each) for each in denials for value in values]
+            continue
+        known = every[every[:, cue] != ABSENT, cue]
+        least, most = known.min(initial=-ABSENT), known.max(initial=ABSENT)
+        cuts = values[:: len(values) // _MOST_CUTS + 1]
+        tests += [Test(cue, x, x) for x in values if len(values) <= _MOST_CUTS or x == least]
+        tests += [Test(cue, None, x) for x in cuts if x > least]
+        tests += [Test(cue, x, None) for x in cuts if x < most]
+    return [test for test in tests if 0 < test.holds(seen).sum() < len(seen)]
+
+
+def _joined(tests: Sequence[Test]) -> tuple[Test, ...]:
+    """With "5 or less" and "3 or more" as one."""
+    joined: list[Test] = []
+    for test in tests:
+        last = joined[-1] if joined else None
+        if last and last.cue == test.cue and last.low is None and test.high is None:
+            joined[-1] = last._replace(low=test.low)
+        else:
+            joined.append(test)
+    return tuple(joined)

@@ -6,7 +6,11 @@ import numpy as np
 
 from ...study import Cue, Harm, Study
 
-_DECLARATIONS = ("not made yet", "hold", "defend", "attack", "attack and defend", "retreat")
+_DECLARED = ("hold", "defend", "attack", "attack and defend", "retreat")
+
+
+def _declarations(rules: Any) -> list[str]:
+    return [*_DECLARED, *(f"to come, on {label}" for label in _bands(rules))]
 
 
 def _declaration(seen: Any) -> Any:
@@ -14,9 +18,16 @@ def _declaration(seen: Any) -> Any:
     attacks = foe.place > 0
     return np.select(
         [foe.undeclared, foe.retreating, attacks & foe.defending, attacks, foe.defending],
-        [0, 5, 4, 3, 2],
-        1,
+        [len(_DECLARED) + foe.band, 4, 3, 2, 1],
     )
+
+
+def _bands(rules: Any) -> Any:
+    return rules.advantage_chart.labels
+
+
+def _sees_injury(seen: Any) -> bool:
+    return bool(seen.rules.defender_sees_injury)
 
 
 def _penalty(fighter: Any, rules: Any) -> Any:
@@ -31,10 +42,22 @@ def _penalty(fighter: Any, rules: Any) -> Any:
 study = Study(
     harm=Harm("wounds", wounds=("scratches", "minor_wounds", "major_wounds"), armour=("armour",)),
     cues=(
-        Cue("the injury total", lambda seen: seen.fight.injury),
-        Cue("your advantage", lambda seen: seen.own.band, lambda r: r.advantage_chart.labels),
-        Cue("the foe's advantage", lambda seen: seen.foe.band, lambda r: r.advantage_chart.labels),
-        Cue("the foe's declaration", _declaration, lambda _: _DECLARATIONS, is_ordered=False),
+        Cue("the injury total", lambda seen: seen.fight.injury, when=_sees_injury),
+        Cue("the injury bonus", lambda seen: seen.fight.injury, when=lambda s: not _sees_injury(s)),
+        Cue("your advantage", lambda seen: seen.own.band, _bands, when=lambda s: s.own.undeclared),
+        Cue(
+            "the advantage of a foe yet to declare",
+            lambda seen: seen.foe.band,
+            _bands,
+            when=lambda seen: seen.foe.undeclared,
+        ),
+        Cue(
+            "the foe's declaration",
+            _declaration,
+            _declarations,
+            is_ordered=False,
+            when=lambda seen: seen.own.undeclared,
+        ),
         Cue("your wound penalty", lambda seen: _penalty(seen.own, seen.rules)),
         Cue("the foe's wound penalty", lambda seen: _penalty(seen.foe, seen.rules)),
     ),

@@ -6,7 +6,11 @@ import numpy as np
 
 from ...study import Cue, Harm, Study
 
-_DECLARATIONS = ("not made yet", "evade", "defend", "attack", "attack and defend", "retreat")
+_DECLARED = ("evade", "defend", "attack", "attack and defend", "retreat")
+
+
+def _declarations(rules: Any) -> list[str]:
+    return [*_DECLARED, *(f"to come, on {label}" for label in _bands(rules))]
 
 
 def _declaration(seen: Any) -> Any:
@@ -14,17 +18,31 @@ def _declaration(seen: Any) -> Any:
     attacks = foe.place > 0
     return np.select(
         [foe.undeclared, foe.retreating, attacks & foe.defending, attacks, foe.defending],
-        [0, 5, 4, 3, 2],
-        1,
+        [len(_DECLARED) + foe.band, 4, 3, 2, 1],
     )
+
+
+def _bands(rules: Any) -> Any:
+    return rules.advantage_chart.labels
 
 
 study = Study(
     harm=Harm("points of injury penalty", wounds=("penalty",)),
     cues=(
-        Cue("your advantage", lambda seen: seen.own.band, lambda r: r.advantage_chart.labels),
-        Cue("the foe's advantage", lambda seen: seen.foe.band, lambda r: r.advantage_chart.labels),
-        Cue("the foe's declaration", _declaration, lambda _: _DECLARATIONS, is_ordered=False),
+        Cue("your advantage", lambda seen: seen.own.band, _bands, when=lambda s: s.own.undeclared),
+        Cue(
+            "the advantage of a foe yet to declare",
+            lambda seen: seen.foe.band,
+            _bands,
+            when=lambda seen: seen.foe.undeclared,
+        ),
+        Cue(
+            "the foe's declaration",
+            _declaration,
+            _declarations,
+            is_ordered=False,
+            when=lambda seen: seen.own.undeclared,
+        ),
     ),
     bookkeeping=("band", "bonus", "defending", "evading", "retreating"),
     readings={"rules.free_evade": (False, True)},

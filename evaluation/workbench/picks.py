@@ -1,0 +1,71 @@
+"""Which picks a table of scores rules out, and how to pick among the rest without being read."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import compress
+from typing import NamedTuple
+
+import numpy as np
+
+from ...envs.engine.memory import Reals
+
+_ROUNDING = 1e-5  # points
+_LEAST_LEAD = 0.1  # that a pick must have somewhere, to dominate another
+_UNUSED = 1e-7
+
+
+class Scores(NamedTuple):
+    """One side's, by its own pick and then the other side's."""
+
+    middle: Reals
+    low: Reals
+    high: Reals
+
+    def among(self, picks: Sequence[int]) -> "Scores":
+        return Scores(*(each[np.ix_(picks, picks)] for each in self))
+
+    def for_the_other_side(self) -> "Scores":
+        return Scores(100 - self.middle.T, 100 - self.high.T, 100 - self.low.T)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Pick:
+    name: str
+    mean: float  # its side's score, against every pick alike
+    worst: float
+    dominated_by: tuple[str, ...]  # those that do as well against every pick, and better somewhere
+    mix: float  # its chance in an equilibrium, when both sides pick blind
+
+
+def picks(names: Sequence[str], scores: Scores) -> tuple[Pick, ...]:
+    chances, leads = _equilibrium(scores.middle), scores.low[:, None] - scores.high[None]
+    dominates = (leads.min(2) > -_ROUNDING) & (leads.max(2) >= _LEAST_LEAD)
+    return tuple(
+        Pick(
+            name=name,
+            mean=float(scores.middle[number].mean()),
+            worst=float(scores.middle[number].min()),
+            dominated_by=tuple(compress(names, dominates[:, number])),
+            mix=float(chances[number]),
+        )
+        for number, name in enumerate(names)
+    )
+
+
+def _equilibrium(scores: Reals) -> Reals:
+    """The mix with the best worst case. Picks with the same scores share their chance."""
+    from scipy.optimize import linprog  # only now, because it is slow to import
+
+    distinct, kinds, twins = np.unique(
+        scores.round(6), axis=0, return_inverse=True, return_counts=True
+    )
+    rows, columns = distinct.shape
+    solved = linprog(
+        np.append(np.zeros(rows), -1),
+        A_ub=np.hstack([-distinct.T, np.ones((columns, 1))]),
+        b_ub=np.zeros(columns),
+        A_eq=[np.append(np.ones(rows), 0)],
+        b_eq=[1],
+    )
+    chances = np.where(solved.x[:rows] > _UNUSED, solved.x[:rows], 0.0)
+    return np.asarray((chances / chances.sum() / twins)[kinds.ravel()])

@@ -1,0 +1,146 @@
+"""Other processes to work in: on this machine, or on a Ray cluster."""
+
+import logging
+import os
+import pickle
+import socket
+import tempfile
+from collections.abc import Callable, Generator, Iterator, Sequence
+from concurrent.futures import BrokenExecutor, as_completed
+from contextlib import closing
+from functools import cache
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any, NamedTuple, TypeVar
+
+from ...envs.blame import at_own_line
+from ...envs.errors import InputError, RulesError, require_whole
+from ...envs.files import writable_folder, write_atomically
+from ...envs.plugins import load_plugin, loaded_plugins
+from ..rollouts import _cores as cores
+
+_Task = TypeVar("_Task")
+_Done = TypeVar("_Done")
+
+_MOST_BY_DEFAULT = 8  # each worker may take the whole of --max-memory
+_TRIES = 4  # of a task whose worker dies
+
+
+class _Parcel(NamedTuple):
+    """A task, and the plug-ins that must be loaded before it can be unpickled."""
+
+    version: str
+    plugins: tuple[tuple[str, bytes], ...]
+    task: bytes
+
+
+class Pool:
+    def __init__(self, workers: int | None, ray: str | None) -> None:
+        if workers is not None:
+            require_whole("--workers", workers, 1, 256)
+        if ray is not None and workers is not None:
+            raise InputError("Give --workers or --ray, not both. Ray uses the cluster's cores.")
+        self.was_asked_for = ray is not None or workers is not None
+        self._workers = workers or min(cores(), _MOST_BY_DEFAULT)
+        self._ray = None if ray is None else _connect(ray)
+
+    def each_done(
+        self, work: Callable[[_Task], _Done], tasks: Sequence[_Task]
+    ) -> Iterator[tuple[int, _Done]]:
+        """Each task's number and result, as they finish."""
+        if self._ray is None and min(self._workers, len(tasks)) <= 1:
+            yield from enumerate(map(work, tasks))
+            return
+        ours = version("tiltyard"), tuple((x.name, x.read_bytes()) for x in loaded_plugins())
+        parcels = [_Parcel(*ours, pickle.dumps((work, task))) for task in tasks]
+        with closing(self._on_ray(parcels) if self._ray else self._here(parcels)) as results:
+            for number, done in results:
+                if isinstance(done, Exception):
+                    raise done
+                yield number, done
+
+    def _here(self, parcels: list[_Parcel]) -> Generator[tuple[int, Any], None, None]:
+        # Unlike the standard library's, loky's workers need no `__main__` guard in a user's script.
+        from loky import get_reusable_executor
+
+        left = dict(enumerate(parcels))
+        for _ in range(_TRIES):
+            executor = get_reusable_executor(self._workers, env={"OPENBLAS_NUM_THREADS": "1"})
+            try:
+                futures = {executor.submit(_open, parcel): n for n, parcel in left.items()}
+                for future in as_completed(futures):
+                    yield futures[future], future.result()
+                    del left[futures[future]]
+                return
+            except BrokenExecutor:
+                continue
+            finally:
+                if left:
+                    executor.shutdown(kill_workers=True)
+        raise ChildProcessError(
+            "The workers keep dying, which is most often for lack of memory. Lower --workers or "
+            "--max-memory. What is finished has been kept."
+        )
+
+    def _on_ray(self, parcels: list[_Parcel]) -> Generator[tuple[int, Any], None, None]:
+        ray: Any = self._ray
+        remote = ray.remote(num_cpus=1, max_retries=_TRIES - 1)(_open)
+        left = {remote.remote(parcel): number for number, parcel in enumerate(parcels)}
+        try:
+            while left:
+                for ready in ray.wait(list(left))[0]:
+                    yield left.pop(ready), ray.get(ready)
+        except ray.exceptions.RayError as error:
+            raise ChildProcessError(
+                f"A Ray worker failed: {str(error).strip().splitlines()[-1]}\nCheck that every "
+                "node has this version of Tiltyard. What is finished has been kept."
+            ) from None
+        finally:
+            for waiting in left:
+                ray.cancel(waiting, force=True)
+
+
+def _connect(address: str) -> Any:
+    os.environ["RAY_USAGE_STATS_ENABLED"] = "0"
+    try:
+        import ray
+    except ImportError:
+        raise InputError('--ray needs Ray. Install the extra: pip install -e ".[ray]"') from None
+    if ray.is_initialized():
+        return ray
+    host, _, port = address.removeprefix("ray://").rpartition(":")
+    try:
+        if address != "auto":  # Ray itself would try a wrong address for many minutes
+            socket.create_connection((host.strip("[]"), int(port)), timeout=10).close()
+        ray.init(address, log_to_driver=False, logging_level=logging.ERROR)
+    except (OSError, ValueError, OverflowError, RuntimeError) as error:
+        reason = str(error).partition("\n")[0]
+        raise InputError(
+            f"--ray {address}: cannot be joined ({reason}). Give the HOST:PORT that "
+            "`ray start --head` printed, or auto."
+        ) from None
+    return ray
+
+
+def _open(parcel: _Parcel) -> object:
+    try:
+        if parcel.version != version("tiltyard"):
+            raise InputError(
+                f"A worker has Tiltyard {version('tiltyard')}, not {parcel.version}. Install the "
+                "same version on every node."
+            )
+        logging.getLogger("tiltyard").setLevel(logging.ERROR)
+        for number, (name, source) in enumerate(parcel.plugins):
+            path = writable_folder(Path(_scratch().name, str(number))) / name
+            write_atomically(path, source)
+            load_plugin(path)
+        work, task = pickle.loads(parcel.task)
+        with at_own_line():
+            return work(task)
+    except (InputError, RulesError) as error:
+        return error  # so that it comes back in its own words
+
+
+@cache
+def _scratch() -> tempfile.TemporaryDirectory[str]:
+    return tempfile.TemporaryDirectory(prefix="tiltyard-")

@@ -1,0 +1,70 @@
+"""`KEY=V1,V2,...`: the values that one key may take."""
+
+import json
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from ...envs.errors import InputError
+from ...envs.loading import load_scenario, split_setting
+from ...envs.scenario import Scenario
+
+MOST_VALUES = 200
+
+Varied = Mapping[str, Sequence[object]] | Sequence[str]
+
+_RANGE = re.compile(r"(-?[0-9]{1,9})\.\.(-?[0-9]{1,9})")
+_ITEM = re.compile(r"""(?:"[^"]*"|'[^']*'|\{[^{}]*\}|\[[^\[\]]*\]|[^,])+""")
+
+
+class Axis(NamedTuple):
+    key: str
+    values: tuple[object, ...]
+
+
+def axes_of(varied: Varied) -> list[Axis]:
+    if isinstance(varied, Mapping):
+        axes = [Axis(key, _plain(values)) for key, values in varied.items()]
+    else:
+        axes = [_parse(text) for text in ([varied] if isinstance(varied, str) else varied)]
+    for number, (key, values) in enumerate(axes):
+        if not 1 <= len(values) <= MOST_VALUES:
+            raise InputError(f"{key}: give 1 to {MOST_VALUES} values, as in {key}=1,2,3 or 1..3.")
+        if len(set(map(as_text, values))) < len(values):
+            raise InputError(f"{key}: has the same value twice. Give each once.")
+        if key in (axis.key for axis in axes[:number]):
+            raise InputError(f"{key}: is given twice. Put all of its values in one list.")
+    return axes
+
+
+def _plain(values: object) -> tuple[object, ...]:
+    listed = values if isinstance(values, Iterable) and not isinstance(values, str) else [values]
+    return tuple(each.item() if isinstance(each, np.generic) else each for each in listed)
+
+
+def _parse(text: str) -> Axis:
+    key, equals, items = (part.strip() for part in text.partition("="))
+    if not (key and equals):
+        raise InputError(f"{text}: write KEY=V1,V2,..., such as foes.0.count=1,2,3 or 1..3.")
+    values: list[object] = []
+    for item in filter(None, map(str.strip, _ITEM.findall(items))):
+        if ends := _RANGE.fullmatch(item):
+            low, high = sorted(map(int, ends.groups()))
+            values += range(low, high + 1)[: MOST_VALUES + 1]
+        else:
+            values.append(split_setting(f"{key}={item}")[1])
+    return Axis(key, tuple(values))
+
+
+def as_text(value: object) -> str:
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+
+
+def changed(scenario: Scenario, values: Mapping[str, object]) -> Scenario:
+    """As `--set`, but an error does not blame that flag."""
+    try:
+        return load_scenario(scenario, values)
+    except InputError as error:
+        raise InputError(re.sub("(?m)^--set ", "", str(error))) from None
