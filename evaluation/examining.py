@@ -133,7 +133,7 @@ def examine(
             game,
             trained,
             choices,
-            solver=solver,
+            solver=solver and solver.unmerged,
             thresholds=thresholds,
             most_fights=terms.fights or (_FIGHTS_BESIDE_THE_SOLVER if solver else None),
             seed=seed,

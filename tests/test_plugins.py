@@ -158,6 +158,7 @@ def test_a_file_that_is_no_plug_in_is_refused(tmp_path, file, content, message):
 
 # Each is what is replaced, what by, some of the line that is blamed, and what is said
 MISTAKES = [
+    ("scenario.rules.goal", "scenario.rules.gaol", "gaol", "Did you mean 'goal'?"),
     # As it loads
     ("face <= 1:", "face <= 1", "face <= 1", "Python cannot read this: expected ':'"),
     ("import auto", "import auto, otto", "otto", "cannot import name 'otto'"),

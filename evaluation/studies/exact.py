@@ -11,12 +11,9 @@ from ...agents.exact.solver import Solver
 from ...envs.batch import Flags
 from ...envs.engine.agent import Agent
 from ...envs.engine.compiler import kernel
-from ...envs.engine.flow import result
 from ...envs.engine.game import Game
-from ...envs.engine.machine import Machine
 from ...envs.engine.memory import Ints
 from ...envs.engine.ruleset import Roll
-from ...envs.engine.state import header_field
 from ...envs.engine.table import OVER
 from ...envs.scenario import Kind
 from ..edges import actions_of, sources_of
@@ -147,9 +144,6 @@ class ExactWitness(Witness):
 
     def odds(self, rows: Ints) -> list[Estimate]:
         values = self.solver.best_play.values[self.solver.nodes_of(rows)]
-        machine = Machine(self.game)
-        for ended in np.flatnonzero(header_field(rows, "_step") == OVER):
-            values[ended] = result(machine.header(rows[ended]))
         return [Estimate(*[to_score(value)] * 3) for value in values.tolist()]
 
     @cached_property

@@ -17,7 +17,7 @@ from ...envs.blame import at_own_line
 from ...envs.errors import InputError, RulesError, require_whole
 from ...envs.files import writable_folder, write_atomically
 from ...envs.plugins import load_plugin, loaded_plugins
-from ..rollouts import _cores as cores
+from ..rollouts import cores
 
 _Task = TypeVar("_Task")
 _Done = TypeVar("_Done")
