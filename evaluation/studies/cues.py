@@ -14,6 +14,7 @@ from ...envs.engine.memory import Ints
 from ...envs.engine.slots import Slot
 from ...envs.engine.state import Fate, header_field
 from ...envs.errors import RulesError, suggest
+from ...envs.rulesets.cues import uses_left
 from ...envs.rulesets.turns import FighterInLine
 from ...envs.study import Cue
 from .positions import fighters_in
@@ -41,7 +42,7 @@ class Sign(NamedTuple):
         """That the cue lies from `low` to `high`, either of which may be open."""
         if self.denial:
             return self.name if low else self.denial
-        subject = f"{self.name} {'are' if re.search('([^s]s|dice)$', self.name) else 'is'}"
+        subject = f"{self.name} {'are' if re.search('(dice|[^s]s)( to come| left)?$', self.name) else 'is'}"
         if low is not None and low == high:
             return f"{subject} {'not ' * is_denied}{self.label(low)}"
         if high is None:
@@ -58,7 +59,10 @@ class Sign(NamedTuple):
 def unspoken(game: Game) -> list[str]:
     """The fields that mean nothing to a player."""
     in_line = issubclass(game.ruleset.fighter, FighterInLine)
-    return [*game.ruleset.study.bookkeeping, *["place", "undeclared"] * in_line]
+    return [
+        *game.ruleset.study.bookkeeping,
+        *["place", "order", "undeclared", "uses_spent"] * in_line,
+    ]
 
 
 class Cues:
@@ -84,7 +88,7 @@ class Cues:
 
     def _all(self) -> Iterator[tuple[Sign, Any]]:
         game, study = self._game, self._game.ruleset.study
-        cues = list(study.cues)
+        cues = [*study.cues, *uses_left(game.scenario)]
         skipped = {"fate", *unspoken(game)}
         if max(game.scenario.headcounts) > 1:
             cues += [
