@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from ..evaluation.report.blocks import Chapter, Heading, Page, Points, Table, Text, shown
+from ..evaluation.report.blocks import Chapter, Chart, Heading, Page, Points, Table, Text, shown
 from .terminal import Screen
 
 
@@ -19,11 +19,14 @@ def show_page(page: Page, screen: Screen) -> None:
 
 def show_chapters(chapters: Sequence[Chapter], screen: Screen) -> None:
     for chapter in chapters:
-        if not chapter.is_printed:
+        blocks = [
+            x for x in chapter.blocks if not (isinstance(x, Chart) or getattr(x, "fold", None))
+        ]
+        if not (chapter.is_printed and blocks):
             continue
         screen.say()
         screen.say(chapter.title, "bold underline")
-        for number, block in enumerate(chapter.blocks):
+        for number, block in enumerate(blocks):
             if isinstance(block, Heading):
                 if number:
                     screen.say()
@@ -32,6 +35,6 @@ def show_chapters(chapters: Sequence[Chapter], screen: Screen) -> None:
                 screen.say(block.text, "dim" if block.is_aside else "")
             elif isinstance(block, Points):
                 screen.bullets(block.lines)
-            elif isinstance(block, Table) and not block.fold:
+            elif isinstance(block, Table):
                 screen.say()
                 screen.table(block.headings, [[*map(shown, row)] for row in block.rows])

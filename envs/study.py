@@ -36,6 +36,8 @@ class Study:
     # Every field of the state is a cue too, but for the `bookkeeping`.
     cues: Sequence[Cue] = ()
     bookkeeping: Sequence[str] = ()
+    # By decision: the one or two cues to map it over. By default, those that tell most
+    maps: Mapping[str, Sequence[str]] = field(default_factory=dict)
     # The key of each ambiguous rule, with all of its readings
     readings: Mapping[str, Sequence[object]] = field(default_factory=dict)
     # For `matchups`, in place of the weapons: from a scenario, each build's name and fighter keys

@@ -46,9 +46,9 @@ def small(tmp_path_factory):
 
 
 def test_agents_find_the_exact_figures_without_the_solver(small, monkeypatch):
-    exact = tiltyard.audit(EXITS, overrides=SMALL)
+    exact = tiltyard.audit(EXITS, overrides=SMALL, quick=True)
     monkeypatch.delattr(Solver, "__init__")
-    found = tiltyard.audit(EXITS, overrides=SMALL, method="agents", agent=small.out, fights=100_000)
+    found = tiltyard.audit(EXITS, overrides=SMALL, method="agents", agent=small.out, fights=100_000, quick=True)
     assert (found.method, found.too_large, found.states) == ("agents", False, None)
     assert found.interval[0] < exact.score < found.interval[1]
     assert_holds_the_truth(exact.options, found.options)
@@ -60,7 +60,7 @@ def test_agents_find_the_exact_figures_without_the_solver(small, monkeypatch):
 
 
 def test_an_agent_prices_the_options_beside_the_solver(small):
-    audit = tiltyard.audit(EXITS, overrides=SMALL, agent=small.out)
+    audit = tiltyard.audit(EXITS, overrides=SMALL, agent=small.out, quick=True)
     assert audit.agent.allowance > audit.agent.exploitability == small.exploitability
     assert_holds_the_truth(audit.options, audit.agent.options)
 
@@ -75,8 +75,8 @@ def test_an_agent_prices_the_options_beside_the_solver(small):
     ids=["too soon", "too hard"],
 )
 def test_a_weak_agent_is_unsure_and_not_wrong(scenario, steps):
-    exact = tiltyard.audit(scenario)
-    weak = tiltyard.audit(scenario, method="agents", train_steps=steps, fights=20_000)
+    exact = tiltyard.audit(scenario, quick=True)
+    weak = tiltyard.audit(scenario, method="agents", train_steps=steps, fights=20_000, quick=True)
     assert weak.agent.allowance > 1
     assert sum(row.verdict == "unsure" for row in weak.options) >= len(weak.options) / 2
     for truth, row in zip(exact.options, weak.options, strict=True):

@@ -64,9 +64,9 @@ def test_the_main_job(tmp_path):
         ):
             assert part in text
     assert re.search(r"stance/retreat +situational +3\.77 +- +4% +-?\d+\.\d\d \u00b1", done.stdout)
-    assert all(link.startswith("data:") for link in page.links)
-    charts = [base64.b64decode(link.partition(",")[2]) for link in page.links if "svg" in link]
-    assert [ElementTree.fromstring(chart).tag[-3:] for chart in charts] == ["svg", "svg"]
+    assert all(link.startswith(("data:", "#")) for link in page.links)
+    charts = [base64.b64decode(link.partition(",")[2]) for link in page.links if "svg+" in link]
+    assert {ElementTree.fromstring(chart).tag[-3:] for chart in charts} == {"svg"}
     assert b"3.77" in charts[0]
 
 
@@ -82,6 +82,7 @@ def test_list():
             ("skill-2d10", "Skill2d10"),
             ("jrpg-basic", "JrpgBasic"),
             ("deeper-bones", "DeeperBones"),
+            ("classic-d20", "ClassicD20"),
         ]
     }
     assert "drolleries/party" in run("list").stdout
@@ -105,7 +106,7 @@ def test_bounds_that_do_not_meet_are_both_printed(capsys):
 
 
 def test_audit_json(tmp_path):
-    found = as_json("audit", "drolleries/exits", *QUICK, "--train", "0.1", "--out", "here")
+    found = as_json("audit", "drolleries/exits", *QUICK, "--quick", "--train", "0.1", "--out", "here")
     assert (found["format"], found["method"], round(found["score"])) == (1, "exact", 50)
     keys = {"side", "decision", "option", "picked", "worth", "always_cost", "verdict", "interval"}
     assert all(keys <= set(row) for row in found["options"] + found["agent"]["options"])
@@ -117,7 +118,8 @@ def test_audit_json(tmp_path):
 
 def test_thresholds_are_settings():
     def verdicts(*flags):
-        return {row["verdict"] for row in as_json("audit", "drolleries", *QUICK, *flags)["options"]}
+        found = as_json("audit", "drolleries", *QUICK, "--quick", *flags)
+        return {row["verdict"] for row in found["options"]}
 
     assert "situational" in verdicts()
     assert verdicts("--negligible", "90", "--small", "90") == {"interchangeable", "dead"}
@@ -125,7 +127,7 @@ def test_thresholds_are_settings():
 
 
 def test_sides_that_differ_are_shown_apart():
-    shown = run("audit", "drolleries", *QUICK, "--set", "foes.0.weapon=greatsword").stdout
+    shown = run("audit", "drolleries", *QUICK, "--quick", "--set", "foes.0.weapon=greatsword").stdout
     assert re.findall(r"^\w+ \((\w+)\)$", shown, re.MULTILINE) == ["heroes", "foes"]
 
 
@@ -217,6 +219,24 @@ def test_a_name_stays_text(tmp_path):
         ("train drolleries --out new --steps 1 --device cuda:99", "--device cuda:99: torch cannot"),
         ("train drolleries --out new --steps 1 --save-every 0", "--save-every must be"),
         ("train drolleries --out new --steps 1 --against turtel", "Did you mean 'turtle'?"),
+        ("train drolleries --out new --steps 1 --workers 2", "go with --seeds"),
+        ("train drolleries --out new --steps 1 --seeds 0", "--seeds must be"),
+        ("compare drolleries", "Give a second scenario, or --set"),
+        ("sweep drolleries foes.0.armour", "write KEY=V1,V2"),
+        ("sweep drolleries foes.0.armur=1,2", "Did you mean 'armour'?"),
+        ("sweep drolleries foes.0.armour=1,1", "the same value twice"),
+        ("sweep drolleries foes.0.armour=1..999999999", "give 1 to 200 values"),
+        ("sweep drolleries foes.0.count=1,13", "foes.0.count: must be at most 12"),
+        ("sweep drolleries a=1 b=1 c=1", "one or two keys"),
+        ("sweep drolleries foes.0.armour=1 --workers 0", "--workers must be"),
+        ("sweep drolleries foes.0.armour=1 --workers 1 --ray auto", "not both"),
+        ("matchups drolleries --of builds", "--of fighters"),
+        ("matchups drolleries --of wepons", "Did you mean 'weapons'?"),
+        ("matchups drolleries --group-by price", "is not a column of the sheet"),
+        ("tune drolleries --vary rules.parry_die=d6", "only the value that it has now"),
+        ("tune drolleries --within 0", "--within must be"),
+        ("play drolleries --side hero", "Did you mean 'heroes'?"),
+        ("play skill-2d10 --opponent turtel", "Did you mean 'turtle'?"),
         ("train drolleries --out new", "--seconds and --steps"),
         ("train drolleries --out new --seconds 1 --resume", "has no agent.json"),
     ],

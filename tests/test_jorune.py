@@ -336,7 +336,7 @@ def test_an_attack_gets_past_an_equal_defence_a_quarter_of_the_time():
 
 @pytest.mark.parametrize(("agility", "is_dead"), [(8, True), (14, False)])
 def test_evade_is_dead_unless_agility_beats_rank(agility, is_dead):
-    audit = tiltyard.audit(EXITS, overrides={"heroes.0.agility": agility})
+    audit = tiltyard.audit(EXITS, overrides={"heroes.0.agility": agility}, quick=True)
     (evade,) = (row for row in audit.options if (row.side, row.option) == ("heroes", "evade"))
     assert (evade.verdict == "dead") == is_dead
     assert any(re.match("Our stand-in:.*agility", line) for line in audit.assumptions)

@@ -18,6 +18,11 @@ LAYERS = ["envs", "agents", "training", "evaluation", "cli"]
 SOURCES = sorted(path for layer in LAYERS for path in (ROOT / layer).rglob("*.py"))
 
 
+def examples(pattern):
+    """Pig is a plug-in, and has tests of its own."""
+    return sorted(path for path in (ROOT / "examples").glob(pattern) if path.stem != "pig")
+
+
 def imports(path):
     package = ".".join(["tiltyard", *path.relative_to(ROOT).parent.parts])
     for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
@@ -46,9 +51,11 @@ def test_only_the_catalogue_names_a_ruleset():
 
 def test_the_public_names():
     assert tiltyard.__all__ == dir(tiltyard) == [
-        "Audit", "Conformance", "Evaluation", "InputError", "Listing", "Scenario", "Solution",
-        "Thresholds", "TooLargeError", "Training", "audit", "check", "evaluate", "list_scenarios",
-        "load_plugin", "load_scenario", "make_aec_env", "make_sb3_env", "solve", "train",
+        "Audit", "Comparison", "Conformance", "Evaluation", "InputError", "Listing", "Matchups",
+        "Review", "Scenario", "Solution", "Sweep", "Thresholds", "TooLargeError", "Training",
+        "Trainings", "Tuning", "Written", "audit", "check", "compare", "evaluate", "list_scenarios",
+        "load_plugin", "load_scenario", "make_aec_env", "make_sb3_env", "matchups", "new", "play",
+        "schema", "solve", "sweep", "train", "train_seeds", "tune",
     ]  # fmt: skip
     assert [getattr(tiltyard, name).__name__ for name in tiltyard.__all__] == tiltyard.__all__
 
@@ -76,12 +83,12 @@ def test_the_python_in_the_manual_runs(page, tmp_path):
         assert done.returncode == 0, done.stderr
 
 
-@pytest.mark.parametrize("path", sorted((ROOT / "examples").glob("*.toml")), ids=lambda p: p.name)
+@pytest.mark.parametrize("path", examples("*.toml"), ids=lambda p: p.name)
 def test_the_example_scenarios_can_be_audited(path):
-    assert "lopsided" not in {row.verdict for row in tiltyard.audit(path).options}
+    assert "lopsided" not in {row.verdict for row in tiltyard.audit(path, quick=True).options}
 
 
-@pytest.mark.parametrize("path", sorted((ROOT / "examples").glob("*.py")), ids=lambda p: p.name)
+@pytest.mark.parametrize("path", examples("*.py"), ids=lambda p: p.name)
 def test_the_example_scripts_run(path, tmp_path):
     done = python(path, 1000, cwd=tmp_path)
     assert done.returncode == 0, done.stderr
@@ -91,7 +98,7 @@ def test_the_example_scripts_run(path, tmp_path):
 def test_the_wheel_holds_the_product_and_nothing_else_and_runs_elsewhere(tmp_path):
     litter = shutil.ignore_patterns(".*", "build", "*.egg-info", "__pycache__", "reports", "runs")
     clone = shutil.copytree(ROOT, tmp_path / "a-clone", ignore=litter)
-    wanted = {"__init__.py", "__main__.py", "_environments.py", "py.typed"} | {
+    wanted = {"__init__.py", "__main__.py", "_environments.py", "py.typed", "rules.py"} | {
         path.relative_to(clone).as_posix()
         for layer in LAYERS
         for path in (clone / layer).rglob("*")
@@ -104,9 +111,8 @@ def test_the_wheel_holds_the_product_and_nothing_else_and_runs_elsewhere(tmp_pat
         wheel.extractall(tmp_path / "site")
     assert shipped == {f"tiltyard/{name}" for name in wanted}
 
-    program = (
-        "import tiltyard; tiltyard.audit('drolleries/exits', out='.'); print(tiltyard.__file__)"
-    )
+    program = "import tiltyard as t; t.audit('drolleries/exits', out='.', quick=True); "
+    program += "print(t.__file__)"
     done = python("-c", program, cwd=tmp_path, PYTHONPATH=str(tmp_path / "site"))
     assert done.stdout.startswith(str(tmp_path / "site")), done.stderr
     assert "outclassed by retreat" in (tmp_path / "report.html").read_text(encoding="utf-8")

@@ -104,7 +104,7 @@ def rows(audit, side="heroes"):
 
 @pytest.fixture(scope="module")
 def duel():
-    return tiltyard.audit("drolleries")
+    return tiltyard.audit("drolleries", quick=True)
 
 
 @pytest.mark.parametrize("side", ["heroes", "foes"])
@@ -121,13 +121,13 @@ def test_the_duel(duel, side):
 
 
 def test_block_is_dead_when_the_injury_is_unseen():
-    audit = tiltyard.audit("drolleries", overrides=["rules.defender_sees_injury=false"])
+    audit = tiltyard.audit("drolleries", overrides=["rules.defender_sees_injury=false"], quick=True)
     assert rows(audit)["block"].verdict == "dead"
     assert any("before seeing" in line for line in audit.assumptions)
 
 
 def test_the_duel_with_exits():
-    audit = tiltyard.audit("drolleries/exits")
+    audit = tiltyard.audit("drolleries/exits", quick=True)
     found = rows(audit)
     assert "hold" not in found
     assert (round(found["defend"].worth, 2), round(found["retreat"].worth, 2)) == (4.57, 3.77)

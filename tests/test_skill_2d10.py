@@ -235,7 +235,7 @@ def test_a_party_keeps_its_order_without_whoever_is_put_out(fight):
     ],
 )
 def test_an_audit_never_finds_take_10_worth_anything(scenario, changes):
-    rows = tiltyard.audit(scenario, overrides=changes).options
+    rows = tiltyard.audit(scenario, overrides=changes, quick=True).options
     taking_10 = [row for row in rows if row.option == "take-10"]
     assert [row.verdict for row in taking_10] == ["dead", "dead"]
     assert max(abs(row.worth) for row in taking_10) < 1e-4

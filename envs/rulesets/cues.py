@@ -6,6 +6,7 @@ from typing import Any
 
 from ..study import Cue
 from .manoeuvres import Move
+from .manoeuvring import times_taken
 
 
 def uses_left(scenario: Any) -> Iterator[Cue]:
@@ -16,4 +17,4 @@ def uses_left(scenario: Any) -> Iterator[Cue]:
 
 
 def _left(move: Move, whose: str, seen: Any) -> Any:
-    return move.uses - getattr(seen, whose).uses_spent // move.tally % (move.uses + 1)
+    return move.uses - times_taken(getattr(seen, whose).uses_spent, move)

@@ -117,13 +117,17 @@ def habits(audit: Audit) -> Iterator[Block]:
                     bars[f"{row.decision}: {way}"], groups[f"{row.decision}: {way}"] = cost, way
         caption = f"{whose}: the cost of each way to decide."
         yield Chart(f"habits {whose}", caption, Bars("Points lost", bars, groups=groups))
+    yield Points(
+        [
+            f"{row.fighter}'s best habit for {row.decision}: {', or else '.join(row.habit)}."
+            for row in rows
+            if row.habit
+        ]
+    )
     yield Table(
         "habits",
-        ["Fighter", "Decision", "Random", "Best habit", "Rule of thumb", "The habit"],
-        [
-            [row.fighter, row.decision, *_costs(row).values(), ", or else ".join(row.habit or "-")]
-            for row in rows
-        ],
+        ["Fighter", "Decision", "Random", "Best habit", "Rule of thumb"],
+        [[row.fighter, row.decision, *_costs(row).values()] for row in rows],
     )
 
 

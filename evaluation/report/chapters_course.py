@@ -137,7 +137,7 @@ def quitting(audit: Audit) -> Iterator[Block]:
             yield Chart(
                 f"quitting {side} {option}",
                 f"How readily {whose[side]} will {option}, when asked.",
-                Lines(capitalised(measures[side]), f"Picks {option}", _rates(own), limits=(0, 1)),
+                Lines(capitalised(measures[side]), f"Picks {option}", _rates(own)),
             )
     yield Table(
         "quitting",

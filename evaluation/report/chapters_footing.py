@@ -27,11 +27,11 @@ def assumptions(audit: Audit) -> Iterator[Block]:
         yield Heading("Do the verdicts survive the other readings?")
         yield Points([*map(reading, audit.readings)])
     for each in audit.readings:
-        if changes := without_twins(each.changes):
+        if changes := [change for change in without_twins(each.changes) if change.before]:
             bars, groups = {}, {}
             for change in changes:
                 whose = f"{change.fighter}: " * (len({c.fighter for c in changes}) > 1)
-                for when, worth in (("now", change.worth_before), ("then", change.worth_after)):
+                for when, worth in (("as is", change.worth_before), ("reread", change.worth_after)):
                     if worth is not None:
                         name = f"{whose}{change.option}, {when}"
                         bars[name], groups[name] = Figure(worth), when

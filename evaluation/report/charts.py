@@ -139,7 +139,7 @@ def _grid(axes: Axes, chart: Grid) -> float:
     colours = {word: _COLOURS[number % len(_COLOURS)] for number, word in enumerate(sorted(words))}
     shades = np.ones((len(chart.rows), len(chart.columns), 3))
     is_labelled = len(chart.columns) <= _MOST_LABELLED
-    room = max(2, (44 - min(16, max(map(len, chart.rows)))) // len(chart.columns))
+    room = max(2, (64 - 2 * min(14, max(map(len, chart.rows)))) // len(chart.columns))
     for (column, row), cell in chart.cells.items():
         x, y = chart.columns.index(column), chart.rows.index(row)
         if isinstance(cell, Figure):

@@ -8,7 +8,7 @@ from .blocks import Figure
 from .wording import capitalised, listed, points, share
 
 _KINDS = {"input": "input randomness", "output": "output randomness", "guessing": "guessing"}
-_HARDLY_EVER = 0.001  # times a fight
+_HARDLY_EVER = 0.005  # times a fight
 
 
 def luck(rolls: Sequence[RollRow]) -> Iterator[str]:
@@ -20,7 +20,7 @@ def luck(rolls: Sequence[RollRow]) -> Iterator[str]:
     verb = "decides most" if is_clear else "seems to decide most"
     yield f"{name} {verb}: it carries {share(top.share, top.interval)} of the luck."
     totals = {kind: sum(row.share for row in rolls if row.randomness == kind) for kind in _KINDS}
-    parts = [f"{totals[kind]:.0%} is {_KINDS[kind]}" for kind in _KINDS if totals[kind] > 0]
+    parts = [f"{totals[kind]:.0%} is {_KINDS[kind]}" for kind in _KINDS if totals[kind] >= 0.005]
     yield f"Of all the luck, {listed(parts, 'and')}."
 
 
@@ -32,8 +32,8 @@ def first_turn(found: FirstTurn | None) -> Iterator[str]:
             else "That counts whatever roll won it, and all else that the roll gave."
         )
         yield (
-            f"Taking the first turn is worth {points(found.worth, found.interval)}, beside letting "
-            f"the other side take it. {how}"
+            f"The fight's first turn is worth {points(found.worth, found.interval)}, beside "
+            f"letting the other side take it. {how}"
         )
 
 

@@ -22,6 +22,7 @@ from .positions import fighters_in
 ABSENT = -(2**30)  # what a cue reads where it means nothing
 
 _NO_YES = ("no", "yes")
+_PLURAL = re.compile("(dice|[^s]s)( to come| left)?$")
 
 
 class Sign(NamedTuple):
@@ -42,9 +43,11 @@ class Sign(NamedTuple):
         """That the cue lies from `low` to `high`, either of which may be open."""
         if self.denial:
             return self.name if low else self.denial
-        subject = f"{self.name} {'are' if re.search('(dice|[^s]s)( to come| left)?$', self.name) else 'is'}"
+        subject = f"{self.name} {'are' if _PLURAL.search(self.name) else 'is'}"
         if low is not None and low == high:
-            return f"{subject} {'not ' * is_denied}{self.label(low)}"
+            label = self.label(low)
+            is_phrase = " " in label and not self.is_ordered
+            return f"{subject} {'not ' * is_denied}{f'{label!r}' if is_phrase else label}"
         if high is None:
             return f"{subject} {self._end(low or 0, 0)} or more"
         if low is None:

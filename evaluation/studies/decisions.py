@@ -10,6 +10,7 @@ from ...envs.engine.memory import Ints, Reals
 from ...envs.scenario import Kind
 from ...envs.settings import SIDES
 from ...envs.survey import Choices
+from ..estimates import Estimate
 from ..results import Progress
 from ..threads import on_all_cores
 from .facts import DecisionRow, ThumbsRow
@@ -26,7 +27,7 @@ class _Plan(NamedTuple):
     step: int
     situations: Situations
     names: dict[int, str]  # of the options, by action
-    rule: Rule
+    rules: list[Rule]  # the candidates
     habits: list[Rule]
 
 
@@ -62,44 +63,51 @@ def _plan(witness: Witness, kind: Kind, step: int, decision: str) -> _Plan | Non
     if situations is None:
         return None
     names = {option.action: option.name for option in game.options if option.decision == decision}
-    search = Search(situations)
+    search, uses = Search(situations, situations.weights), situations.weights @ situations.picks
     exits = [action for action in search.actions if game.exits >> action & 1]
-    staying = [action for action in search.actions if action not in exits]
+    staying = sorted(set(search.actions) - set(exits), key=lambda action: -uses[action])
     least = _LEAST_POINTS if witness.is_exact else _LEAST_AGREEMENT * situations.weights.sum()
     plain = Rule((), (*staying, *exits))
-    rule = search.rule(plain, len(staying), least)
+    rules = [search.rule(plain, len(staying), least)]
+    if situations.stray_weights is not None:  # where a foe who knows the rule may lead the fight
+        rules.append(Search(situations, situations.stray_weights).rule(plain, len(staying), least))
+        rules.append(search.ranked(plain, len(staying)))
     habits: list[Rule] = []
     if (np.bitwise_count(situations.legal & ~game.exits) > 1).any():
-        stays = Search(situations, situations.picks[:, exits].sum(1) < 1)
+        stays = Search(situations, situations.weights * (situations.picks[:, exits].sum(1) < 1))
         best = stays.ranked(plain, len(staying)).ranking[: len(staying)]
         # The foe may exploit a habit, which the search does not foresee. So its rivals are priced.
         tried = [Rule((), (first, *(a for a in best if a != first), *exits)) for first in best]
         offers = np.unique(situations.legal)
-        distinct = {each.picks(offers, offers).tobytes(): each for each in tried}
+        distinct = {each.picks(offers, offers).tobytes(): each for each in reversed(tried)}
         habits = sorted(distinct.values(), key=stays.loss)[
             : _HABITS_TRIED if witness.is_exact else 1
         ]
-    return _Plan(step, situations, names, rule, habits)
+    return _Plan(step, situations, names, rules, habits)
 
 
 def _priced(
     witness: Witness, kind: Kind, plans: dict[str, _Plan]
 ) -> tuple[list[DecisionRow], ThumbsRow]:
     game = witness.game
-    rules = {plan.step: _following(game, plan.rule, False) for plan in plans.values()}
-    questions: dict[object, dict[int, Policy]] = {tuple(rules): rules}
+    ways: dict[tuple[int, Rule | None, bool], Policy] = {}  # by step, rule and leaving the exits
     for plan in plans.values():
-        questions[plan.step,] = {plan.step: rules[plan.step]}
-        for habit in plan.habits:
-            questions[plan.step, habit] = {plan.step: _following(game, habit, True)}
-            questions[plan.step, "random"] = {plan.step: _at_random(game)}
-    answers = on_all_cores(lambda each: witness.cost(kind, each), list(questions.values()))
-    costs = dict(zip(questions, answers, strict=True))
+        for rules, leaves_exits in ((plan.rules, False), (plan.habits, True)):
+            ways |= {(plan.step, x, leaves_exits): _following(game, x, leaves_exits) for x in rules}
+        if plan.habits:
+            ways[plan.step, None, True] = _at_random(game)
+    answers = on_all_cores(lambda way: witness.cost(kind, {way[0]: ways[way]}), list(ways))
+    costs = dict(zip(ways, answers, strict=True))
+
+    def cheapest(step: int, rules: list[Rule], leaves_exits: bool) -> tuple[Rule, Estimate]:
+        priced = [(rule, costs[step, rule, leaves_exits]) for rule in rules]
+        return min(priced, key=lambda x: x[1].middle + _LEAST_POINTS * len(x[0].lines))
+
+    chosen = {plan.step: cheapest(plan.step, plan.rules, False) for plan in plans.values()}
     rows = []
     for decision, plan in plans.items():
-        habit_costs = {habit: costs[plan.step, habit] for habit in plan.habits}
-        best = min(habit_costs, key=lambda habit: habit_costs[habit].middle, default=None)
-        random, legal = costs.get((plan.step, "random")), plan.situations.legal
+        habit, habit_cost = cheapest(plan.step, plan.habits, True) if plan.habits else (None, None)
+        random, (rule, cost) = costs.get((plan.step, None, True)), chosen[plan.step]
         rows.append(
             DecisionRow(
                 side=SIDES[kind.side],
@@ -109,18 +117,19 @@ def _priced(
                 is_secret=plan.situations.is_secret,
                 random_cost=random.middle if random else None,
                 random_interval=random.interval if random else None,
-                habit=tuple(plan.names[action] for action in best.fallbacks(legal))
-                if best
-                else None,
-                habit_cost=habit_costs[best].middle if best else None,
-                habit_interval=habit_costs[best].interval if best else None,
-                rule=_in_words(plan),
-                rule_cost=costs[plan.step,].middle,
-                rule_interval=costs[plan.step,].interval,
-                map=choice_map(plan.situations, plan.names),
+                habit=_fallbacks(plan, habit) if habit else None,
+                habit_cost=habit_cost.middle if habit_cost else None,
+                habit_interval=habit_cost.interval if habit_cost else None,
+                rule=_in_words(plan, rule),
+                rule_cost=cost.middle,
+                rule_interval=cost.interval,
+                map=choice_map(
+                    plan.situations, plan.names, game.ruleset.study.maps.get(decision, ())
+                ),
             )
         )
-    cost = costs[tuple(rules)]
+    if len(plans) > 1:
+        cost = witness.cost(kind, {step: ways[step, chosen[step][0], False] for step in chosen})
     return rows, ThumbsRow(
         side=SIDES[kind.side],
         fighter=kind.name,
@@ -146,11 +155,15 @@ def _at_random(game: Game) -> Policy:
     return Policy(chances, True)
 
 
-def _in_words(plan: _Plan) -> tuple[str, ...]:
+def _fallbacks(plan: _Plan, rule: Rule) -> tuple[str, ...]:
+    return tuple(plan.names[action] for action in rule.fallbacks(plan.situations.legal))
+
+
+def _in_words(plan: _Plan, rule: Rule) -> tuple[str, ...]:
     signs, lines = plan.situations.cues.signs, []
-    for line in plan.rule.lines:
+    for line in rule.lines:
         tests = " and ".join(signs[test.cue].says(*test[1:]) for test in line.tests)
         lines.append(f"If {tests}: {plan.names[line.action]}.")
-    first, *others = (plan.names[action] for action in plan.rule.fallbacks(plan.situations.legal))
+    first, *others = _fallbacks(plan, rule)
     failing = f", or if you cannot: {', then '.join(others)}" if others else ""
     return (*lines, f"{'Otherwise' if lines else 'Always'}: {first}{failing}.")

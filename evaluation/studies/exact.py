@@ -12,7 +12,7 @@ from ...envs.batch import Flags
 from ...envs.engine.agent import Agent
 from ...envs.engine.compiler import kernel
 from ...envs.engine.game import Game
-from ...envs.engine.memory import Ints
+from ...envs.engine.memory import Ints, Reals
 from ...envs.engine.ruleset import Roll
 from ...envs.engine.table import OVER
 from ...envs.scenario import Kind
@@ -29,6 +29,7 @@ _Read = TypeVar("_Read")
 
 _WORDS_AT_ONCE = 2_000_000  # of fights' rows, which are far larger than their keys
 _GAP = 1e-7
+_STRAY = 0.4  # of the picks
 _NO_VARIANCE = 1e-12
 
 
@@ -116,6 +117,7 @@ class ExactWitness(Witness):
             seen=np.concatenate(list(self._in_parts(cues.read, nodes))),
             legal=legal,
             weights=weights,
+            stray_weights=self._stray_visits[nodes],
             picks=picks,
             regrets=50 * (worths.max(1, keepdims=True) - worths),
             is_secret=bool(solver.graph.secret[nodes].any()),
@@ -145,6 +147,18 @@ class ExactWitness(Witness):
     def odds(self, rows: Ints) -> list[Estimate]:
         values = self.solver.best_play.values[self.solver.nodes_of(rows)]
         return [Estimate(*[to_score(value)] * 3) for value in values.tolist()]
+
+    @cached_property
+    def _stray_visits(self) -> Reals:
+        solver, chances = self.solver, self.solver.best_play.chances.copy()
+        nodes = solver.offers(range(len(self.game.scenario.sheets)), ~self.game.exits)
+        offered = solver.graph.offered[nodes]
+        staying = np.bitwise_count(offered & ~self.game.exits)
+        for action in range(len(self.game.action_names)):
+            has_it = offered >> action & 1 == 1
+            edges, is_exit = solver.edges_of(nodes[has_it], action), self.game.exits >> action & 1
+            chances[edges] += _STRAY * ((not is_exit) / staying[has_it] - chances[edges])
+        return solver.visits(chances)
 
     @cached_property
     def _tally(self) -> Tally:

@@ -1,6 +1,7 @@
 """The best choice, laid out over the one or two cues that tell most about it."""
 
 import math
+from collections.abc import Sequence
 from itertools import combinations, product
 from typing import NamedTuple
 
@@ -10,11 +11,12 @@ from ...envs.engine.memory import Ints, Reals
 from .course import summed
 from .cues import Sign
 from .facts import ChoiceMap, MapCell
-from .witness import Situations
+from .witness import Situations, spelt
 
 _MOST_BANDS = 10
 _MOST_SITUATIONS = 20_000  # to choose the cues by
-_WORTH_A_CUE = 0.02  # of the picks that could be guessed wrongly
+_WORTH_A_CUE = 0.03  # of what is lost with none
+_LEAST_GAIN = 0.005  # points
 _RAREST = 2e-4  # of the picks
 
 
@@ -24,8 +26,13 @@ class _Axis(NamedTuple):
     bands: Ints  # by situation
 
 
-def choice_map(situations: Situations, names: dict[int, str]) -> ChoiceMap | None:
-    """`names` are the options', by action. None if no cue helps to guess the pick."""
+def choice_map(
+    situations: Situations, names: dict[int, str], wanted: Sequence[str]
+) -> ChoiceMap | None:
+    """`names` are the options', by action. None if no cue helps.
+
+    The `wanted` cues are used if they all vary here.
+    """
     likeliest = np.argsort(-situations.weights, kind="stable")
     kept = likeliest[: (situations.weights > 0).sum()]
     picks = situations.picks[kept][:, list(names)] * situations.weights[kept, None]
@@ -35,21 +42,31 @@ def choice_map(situations: Situations, names: dict[int, str]) -> ChoiceMap | Non
         if np.ptp(values)
     ]
 
-    def totals(chosen: tuple[_Axis, ...], most: int | None = None) -> Reals:
-        cells = np.zeros(len(kept[:most]), np.int64)
+    def totals(chosen: tuple[_Axis, ...], amounts: Reals) -> Reals:
+        """By cell, of the likeliest situations."""
+        cells = np.zeros(len(amounts), np.int64)
         for axis in chosen:
-            cells = cells * len(axis.labels) + axis.bands[:most]
+            cells = cells * len(axis.labels) + axis.bands[: len(amounts)]
         size = math.prod(len(axis.labels) for axis in chosen)
-        return np.array([summed(cells, each, size) for each in picks[:most].T]).T
+        return np.array([summed(cells, each, size) for each in amounts.T]).T
+
+    # Where an option is not legal, it loses as much as the worst that is.
+    some, actions = kept[:_MOST_SITUATIONS], list(names)
+    legal, regrets = (
+        spelt(situations.legal[some], actions[-1] + 1)[:, actions],
+        situations.regrets[some][:, actions],
+    )
+    worst = np.where(legal, regrets, 0).max(1, keepdims=True)
+    losses = np.where(legal, regrets, worst) * situations.weights[some, None]
 
     def doubt(chosen: tuple[_Axis, ...]) -> float:
-        """Gini's impurity of the picks within the cells."""
-        found = totals(chosen, _MOST_SITUATIONS)
-        sums = found.sum(1)
-        return float(sums.sum() - ((found**2).sum(1)[sums > 0] / sums[sums > 0]).sum())
+        """What is lost by taking one option in each cell."""
+        return float(totals(chosen, losses).min(1).sum())
 
-    price = _WORTH_A_CUE * doubt(()) + 1e-9
+    price = max(_WORTH_A_CUE * doubt(()), _LEAST_GAIN)
     layouts = [each for count in (0, 1, 2) for each in combinations(axes, count)]
+    if wanted and set(wanted) <= {axis.name for axis in axes}:
+        layouts = [tuple(axis for axis in axes if axis.name in wanted)]
     best = min(layouts, key=lambda chosen: doubt(chosen) + price * len(chosen))
     if not best:
         return None
@@ -57,7 +74,7 @@ def choice_map(situations: Situations, names: dict[int, str]) -> ChoiceMap | Non
     best = tuple(sorted(best, key=lambda axis: max(map(len, axis.labels))))
     across, down = best[0], best[1] if len(best) > 1 else None
     rows: list[str | None] = [*down.labels] if down else [None]
-    found, options = totals(best), list(names.values())
+    found, options = totals(best, picks), list(names.values())
     cells = tuple(
         MapCell(
             across=column,

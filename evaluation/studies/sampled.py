@@ -135,6 +135,7 @@ class SampledWitness(Witness):
             seen=cues.read(rows),
             legal=legal,
             weights=np.full(len(rows), 1 / len(seeds)),
+            stray_weights=None,
             picks=picks,
             regrets=1 - picks,
             is_secret=bool(header_field(rows, "_secret").any()),

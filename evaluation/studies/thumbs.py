@@ -72,15 +72,15 @@ class Rule:
 
 
 class Search:
-    def __init__(self, situations: Situations, counted: Flags | None = None) -> None:
-        """It learns from a sample of the `counted` situations, drawn where most is at stake."""
+    def __init__(self, situations: Situations, weights: Reals) -> None:
+        """It learns from a sample of the situations, drawn by weight and by what is at stake."""
         legal = spelt(situations.legal, situations.regrets.shape[1])
         regrets = situations.regrets * legal
         self.actions = np.flatnonzero(legal.any(0)).tolist()
         # Mostly by the nearest rival, or it would go where a surrender throws away a won fight.
         second = np.sort(np.where(legal, regrets, np.inf), axis=1)[:, 1]
         stakes = second + 0.05 * regrets.max(1) + _ROUNDING
-        mass = np.cumsum(situations.weights * stakes * (True if counted is None else counted))
+        mass = np.cumsum(weights * stakes)
         marks = (np.arange(_SAMPLES) + 0.5) * mass[-1] / _SAMPLES
         chosen, times = np.unique(np.searchsorted(mass, marks), return_counts=True)
         self._seen, self._legal = situations.seen[chosen], situations.legal[chosen]

@@ -27,6 +27,7 @@ class Situations(NamedTuple):
     seen: Ints  # (situations, cues)
     legal: Ints  # as bits of actions
     weights: Reals  # how often each comes up in a fight
+    stray_weights: Reals | None  # the same, if both sides sometimes stray from good play
     picks: Reals  # (situations, actions): good play's chance of each
     regrets: Reals  # the same shape: the points that each loses, or from an agent 1 for not its own
     is_secret: bool

@@ -62,6 +62,7 @@ study = Study(
         Cue("the foe's wound penalty", lambda seen: _penalty(seen.foe, seen.rules)),
     ),
     bookkeeping=("injury", "band", "bonus", "defending", "retreating", "defence"),
+    maps={"stance": ("your advantage", "the foe's declaration"), "defence": ("the injury total",)},
     readings={
         "rules.defender_sees_injury": (True, False),
         "rules.armour_use": ("first", "chosen"),

@@ -45,6 +45,7 @@ study = Study(
         ),
     ),
     bookkeeping=("band", "bonus", "defending", "evading", "retreating"),
+    maps={"stance": ("your advantage", "the foe's declaration")},
     readings={"rules.free_evade": (False, True)},
     tunable=("fighters.agility=6..14", "fighters.rank=8..12"),
 )
