@@ -47,10 +47,12 @@ def ask_an_agent(
         progress("Grading the agent", None)
         weakness = exploitability = solver.exploitability(agent)
     else:
-        gain, restricted_gain = _exploit(game, trained, restrictions, seed, device, progress)
+        gain, restricted_gain = _exploit(
+            game, trained, restrictions, most_fights, seed, device, progress
+        )
         weakness = max(0.0, gain.high, restricted_gain.high)
     progress("Playing the agent against the scripts", None)
-    scripts = against_scripts(game, agent, seed)
+    scripts = against_scripts(game, agent, seed, most_fights)
     # A script that does better has found mistakes too.
     weakness = max([weakness, *(-row.interval[1] for row in scripts)])
     practice = trained.steps / max(1, len(restrictions))
@@ -84,6 +86,7 @@ def _exploit(
     game: Game,
     trained: Checkpoint,
     restrictions: list[Restrictions],
+    most_fights: int | None,
     seed: int,
     device: str,
     progress: Progress,
@@ -99,5 +102,5 @@ def _exploit(
     progress("Playing the rival against the agent", None)
     # Not the dice that the options are priced on
     other_seed = int(np.random.default_rng(seed).integers(2**62))
-    gain = gain_over(game, exploiter, agent, other_seed)
-    return gain, gain_over(game, exploiter, agent, other_seed, restrictions or [None])
+    gain = gain_over(game, exploiter, agent, other_seed, most_fights=most_fights)
+    return gain, gain_over(game, exploiter, agent, other_seed, restrictions or [None], most_fights)

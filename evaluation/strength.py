@@ -16,6 +16,7 @@ from .estimates import FIRST_FIGHTS, Estimate, sample_until_sure
 from .results import Interval
 from .rollouts import Arena, Record, lead_of
 
+_NO_LIMIT = 2**62
 _FEW_FIGHTS = 250  # to begin with, since a fight with a timid script can be very long
 
 
@@ -35,12 +36,14 @@ def gain_over(
     agent: Agent,
     seed: int,
     restrictions: Sequence[Restrictions | None] = (None,),
+    most_fights: int | None = None,
 ) -> Estimate:
     """The points by which the challenger beats the agent, over both seats and all `restrictions`.
 
     The fight's own value cancels, so this is the agent's exploitability if the challenger is a best
     response, and else less.
     """
+    most = most_fights or _NO_LIMIT
     arenas = Arena(game, challenger, agent), Arena(game, agent, challenger)
     pairs = [
         [Record(arena, seed + number, each) for arena in arenas]
@@ -51,19 +54,29 @@ def gain_over(
         each = -(-fights // len(pairs))
         gains = [(first.scores(each) - second.scores(each)) / 2 for first, second in pairs]
         work = np.mean([1 / max(1, record.affordable) for pair in pairs for record in pair])
-        return np.concatenate(gains), int(1 / work)
+        return np.concatenate(gains), min(most, int(1 / work))
 
-    return sample_until_sure(sample, lambda gain: max(0.03, 0.15 * gain), FIRST_FIGHTS)
+    return sample_until_sure(sample, lambda gain: max(0.03, 0.15 * gain), min(most, FIRST_FIGHTS))
 
 
-def against_scripts(game: Game, agent: Agent, seed: int) -> tuple[ScriptRow, ...]:
+def against_scripts(
+    game: Game, agent: Agent, seed: int, most_fights: int | None = None
+) -> tuple[ScriptRow, ...]:
     """The agent is the opponent throughout. Failing to punish a weak one would be no mistake."""
+    most = most_fights or _NO_LIMIT
     rows, alone = [], Record(Arena(game, agent, agent), seed)
     for name in game.ruleset.scripts:
         script = ScriptedAgent(game.ruleset, name)
         for side, seats in enumerate(((script, agent), (agent, script))):
             scripted = Record(Arena(game, *seats), seed)
-            lead = lead_of(alone, scripted, side, lambda size: max(0.5, 0.15 * size), _FEW_FIGHTS)
+            lead = lead_of(
+                alone,
+                scripted,
+                side,
+                lambda size: max(0.5, 0.15 * size),
+                min(most, _FEW_FIGHTS),
+                most,
+            )
             rows.append(
                 ScriptRow(script=name, side=SIDES[side], lead=lead.middle, interval=lead.interval)
             )

@@ -26,8 +26,8 @@ from .threads import on_all_cores
 _EXACT_STAKES = (0.1, 0.3, 0.5, 0.7, 0.9)
 _SAMPLED_STAKES = (0.3, 0.5, 0.7)
 # Of the first agent's steps, to get used to another stake and to learn another reading
-_FOR_A_STAKE, _FOR_A_READING = 1 / 8, 1 / 4
-_FIGHTS_FOR_A_READING = 4000
+_FOR_A_STAKE, _FOR_A_READING = 1 / 16, 1 / 6
+_FIGHTS_FOR_A_READING = 2000
 
 
 def quitting(examined: Examined, terms: Terms, progress: Progress) -> Quitting | None:
@@ -103,7 +103,9 @@ def readings(examined: Examined, terms: Terms, progress: Progress) -> Iterator[R
                 skipped_because="the fight is then too large to solve",
             )
             continue
-        after = examine(game, solver, None, _lighter(examined, terms), quietly).audit
+        after = examine(
+            game, solver, None, terms if solver else _lighter(examined, terms), quietly
+        ).audit
         changes = verdict_changes(examined.audit.options, after.options)
         is_sure = all(row.verdict != "unsure" for row in examined.audit.options + after.options)
         yield Reading(

@@ -48,7 +48,9 @@ def small(tmp_path_factory):
 def test_agents_find_the_exact_figures_without_the_solver(small, monkeypatch):
     exact = tiltyard.audit(EXITS, overrides=SMALL, quick=True)
     monkeypatch.delattr(Solver, "__init__")
-    found = tiltyard.audit(EXITS, overrides=SMALL, method="agents", agent=small.out, fights=100_000, quick=True)
+    found = tiltyard.audit(
+        EXITS, overrides=SMALL, method="agents", agent=small.out, fights=100_000, quick=True
+    )
     assert (found.method, found.too_large, found.states) == ("agents", False, None)
     assert found.interval[0] < exact.score < found.interval[1]
     assert_holds_the_truth(exact.options, found.options)

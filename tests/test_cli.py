@@ -106,7 +106,9 @@ def test_bounds_that_do_not_meet_are_both_printed(capsys):
 
 
 def test_audit_json(tmp_path):
-    found = as_json("audit", "drolleries/exits", *QUICK, "--quick", "--train", "0.1", "--out", "here")
+    found = as_json(
+        "audit", "drolleries/exits", *QUICK, "--quick", "--train", "0.1", "--out", "here"
+    )
     assert (found["format"], found["method"], round(found["score"])) == (1, "exact", 50)
     keys = {"side", "decision", "option", "picked", "worth", "always_cost", "verdict", "interval"}
     assert all(keys <= set(row) for row in found["options"] + found["agent"]["options"])
@@ -127,7 +129,9 @@ def test_thresholds_are_settings():
 
 
 def test_sides_that_differ_are_shown_apart():
-    shown = run("audit", "drolleries", *QUICK, "--quick", "--set", "foes.0.weapon=greatsword").stdout
+    shown = run(
+        "audit", "drolleries", *QUICK, "--quick", "--set", "foes.0.weapon=greatsword"
+    ).stdout
     assert re.findall(r"^\w+ \((\w+)\)$", shown, re.MULTILINE) == ["heroes", "foes"]
 
 

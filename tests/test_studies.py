@@ -237,23 +237,32 @@ def test_sampled_pace_and_spiral_hold_the_exact_figures(both):
     assert len(held) > 5 > 1 >= held.count(False)
     exact, sampled = (first_turn(each.course, None) for each in both)
     assert holds(sampled.interval, exact.worth)
-    for exact, sampled in zip(*(stake_rows(each.course, ["retreat"]) for each in both), strict=True):
+    for exact, sampled in zip(
+        *(stake_rows(each.course, ["retreat"]) for each in both), strict=True
+    ):
         assert holds(sampled.interval, exact.times)
 
 
-def test_sampled_habits_cost_about_what_exact_ones_do(both):
-    choices = exact_choices(both[0].solver)
-    exact, sampled = (decision_rows(each, choices, quietly)[0] for each in both)
-    assert [row.side for row in sampled] == ["heroes"] * 2 + ["foes"] * 2
-    for truth, row in zip(exact, sampled, strict=True):
-        # The exact foe exploits a habit, and the sampled one does not.
-        assert 0 < row.random_interval[0] < truth.random_cost < row.random_interval[1] + 2
-        assert row.rule_cost < row.random_cost
-        assert len(row.rule) <= 5
+def test_sampled_random_play_costs_what_it_exactly_does_when_nobody_adapts(both):
+    exact = both[0].solver
+    choices = exact_choices(exact)
+    del choices.options[exact.game.scenario.kinds[0]]
+    stance, defence = decision_rows(both[1], choices, quietly)[0]
+    evade = next(option for option in exact.game.options if option.name == "evade")
+    nodes, chances = exact.offers(range(1, 2), evade.bit), exact.best_play.chances.copy()
+    for action in range(evade.action, evade.action + 3):
+        chances[exact.edges_of(nodes, action)] = 1 / 3
+    value = exact.value_following(exact.offers(range(2)), chances).middle
+    assert holds(defence.random_interval, 50 * (value - exact.value().middle))
+    for row in (stance, defence):
+        assert (row.side, row.rule_interval[1] < row.random_interval[0]) == ("foes", True)
+        assert 1 < len(row.rule) <= 5
 
 
 def test_a_blind_guess_is_all_the_luck_and_no_rule_sees_the_secret():
-    found = tiltyard.audit(toy("pennies", heads_heads=10, heads_tails=0, tails_heads=0, tails_tails=10))
+    found = tiltyard.audit(
+        toy("pennies", heads_heads=10, heads_tails=0, tails_heads=0, tails_tails=10)
+    )
     assert found.luck["guessing"] == pytest.approx(1)
     for row in found.decisions:
         assert (row.is_secret, len(row.rule), row.map) == (True, 1, None)
@@ -279,7 +288,12 @@ def test_a_plug_in_that_says_nothing_of_itself_gets_a_report(tmp_path):
 def test_a_study_names_only_what_its_ruleset_has(name):
     fight, study = game(name), find_ruleset(name).study
     fields = {slot.name for slot in fight.slots}
-    assert {*study.bookkeeping, *study.harm.wounds, *study.harm.health, *study.harm.armour} <= fields
+    assert {
+        *study.bookkeeping,
+        *study.harm.wounds,
+        *study.harm.health,
+        *study.harm.armour,
+    } <= fields
     assert all(len(dial_of(fight.scenario, axis).values) > 2 for axis in axes_of(study.tunable))
     for key, values in study.readings.items():
         others = [tiltyard.load_scenario(name, {key: value}) for value in values]

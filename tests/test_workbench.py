@@ -104,7 +104,7 @@ def test_dominance_and_the_mix_of_rock_paper_scissors():
     table = np.array(
         [[50, 40, 70, 60], [60, 50, 20, 70], [30, 80, 50, 60], [40, 30, 40, 50]], float
     )
-    found = picks("rock paper scissors pebble".split(), Scores(table, table, table))
+    found = picks(["rock", "paper", "scissors", "pebble"], Scores(table, table, table))
     assert [pick.mix for pick in found] == pytest.approx([3 / 6, 2 / 6, 1 / 6, 0])
     assert [pick.dominated_by for pick in found] == [(), (), (), ("rock",)]
     unsure = picks("abcd", Scores(table, table - 6, table + 6))
@@ -150,10 +150,10 @@ def test_tune_brings_block_to_life_and_a_fresh_audit_agrees():
 
 
 def test_optuna_finds_a_far_change_and_none_smaller_works(tmp_path):
-    rows = "rules.manoeuvres=[{name='dodge',uses=0},{name='potion',uses=0}]"
+    rows = "rules.manoeuvres.dodge.uses=0", "rules.manoeuvres.potion.uses=0"
     damage = "rules.manoeuvres.power-attack.damage"
     vary = {damage: range(0, 30), "fighters.hit_points": range(4, 14)}
-    given = {"overrides": [rows, f"{damage}=0"], "rounds": 2.6, "rounds_within": 0.05}
+    given = {"overrides": [*rows, f"{damage}=0"], "rounds": 2.6, "rounds_within": 0.05}
     found = tiltyard.tune("classic-d20", vary, **given)
     best = next(trial for trial in found.trials if trial.changes == found.changes)
     assert (found.found, found.is_exhaustive, best.faults) == (True, True, ())
@@ -188,7 +188,7 @@ def test_following_the_hints_makes_no_mistake():
     def hinted(question, said):
         return said[-1].split()[1] if "Hint" in said[-1] else "?"
 
-    review, said = play("drolleries", hinted, overrides=SMALL, side="foes", seed=3)
+    review, said = play("drolleries", hinted, overrides=SMALL[0], side="foes", seed=1)
     assert review.moves
     assert {(move.fighter, move.cost) for move in review.moves} == {("Foe", 0)}
     assert review.score == {"foes": 100, "heroes": 0}[said[-1].split()[1]]
@@ -220,8 +220,8 @@ def test_a_hint_does_not_know_the_secret_pick(side):
 
 
 def test_play_in_the_terminal_keeps_json_apart_and_ends_with_the_input(tmp_path):
-    fight = "play", "drolleries", *(part for each in SMALL for part in ("--set", each))
-    done = run(*fight, "--seed", "2", "--json", "--out", ".", typed="nonsense\n?\nDEF\n")
+    fight = "play", "drolleries", "--set", SMALL[0]
+    done = run(*fight, "--seed", "1", "--json", "--out", ".", typed="nonsense\n?\nDEF\n")
     review = json.loads(done.stdout)
     assert (review["score"], [move["picked"] for move in review["moves"]]) == (None, ["defend"])
     for part in ("That is not one of the options", "Hint:", "You stop here."):

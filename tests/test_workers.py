@@ -1,13 +1,8 @@
 """Work in other processes: local ones, and a Ray cluster of two nodes on loopback."""
 
 import os
-import signal
 import socket
-import sys
-from dataclasses import replace
-from pathlib import Path
 
-import psutil
 import pytest
 from support import ROOT, python
 
@@ -82,7 +77,9 @@ def test_a_sheet_reaches_the_workers_without_its_file(where, tmp_path):
 @pytest.mark.usefixtures("own_plugins")
 def test_a_workers_refusal_comes_back_in_its_own_words(where):
     with pytest.raises(tiltyard.TooLargeError, match=r"foes\.0\.count=\d+ is too large"):
-        tiltyard.sweep("skill-2d10", ["foes.0.count=11,12"], method="exact", max_memory="5MB", **where)
+        tiltyard.sweep(
+            "skill-2d10", ["foes.0.count=11,12"], method="exact", max_memory="5MB", **where
+        )
 
 
 @pytest.mark.usefixtures("own_plugins")
@@ -91,7 +88,9 @@ def test_seeds_trained_on_a_cluster_are_those_trained_here(cluster, tmp_path):
         return [path.name for path in sorted(folder.rglob("weights-*"))]
 
     given = {"scenario": "skill-2d10", "steps": 8000}
-    found = tiltyard.train_seeds(**given, out=tmp_path / "ray", seeds=2, seed=4, ray=cluster.address)
+    found = tiltyard.train_seeds(
+        **given, out=tmp_path / "ray", seeds=2, seed=4, ray=cluster.address
+    )
     tiltyard.train(**given, out=tmp_path / "here", seed=5)
     first, second = weights(tmp_path / "ray")
     assert first != second

@@ -107,7 +107,7 @@ def habits(audit: Audit) -> Iterator[Block]:
         how = "The agent makes every other decision, and does not adapt to the habit."
     yield Text(
         f"The points that a side loses by making one decision without thought. {how} Random play "
-        "and the habit leave the exits to good play."
+        "and the habit leave the exits to good play, but a rule of thumb must find its own."
     )
     for whose, own in by_fighter(rows, audit).items():
         bars, groups = {}, {}

@@ -68,6 +68,8 @@ def reading(found: Reading) -> str:
         None: "the agents find no sure change of verdict, and cannot rule one out",
     }[found.survives]
     changes = f": {changes_in_words(found.changes)}" if found.changes else ""
+    if found.survives is None:
+        changes = ""
     score = figure(found.score, found.interval, ".1f")
     return f"With {found.setting} the heroes score {score}, and {verdict}{changes}."
 

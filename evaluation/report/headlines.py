@@ -55,11 +55,10 @@ def _most_important_first(audit: Audit) -> Iterator[tuple[str, str]]:
                 (row.rule_cost, row.rule_interval),
             )
         )
-        yield (
-            f"Picking the {row.decision} at random costs {random} points{whose}, the best fixed "
-            f"habit {habit}, and a {len(row.rule)}-line rule of thumb {rule}.",
-            "habits",
-        )
+        costs = [f"at random costs {random} points{whose}", f"by the best fixed habit {habit}"]
+        if rule.value < habit.value:  # it can be more, since it must find its own exits
+            costs.append(f"by a {len(row.rule)}-line rule of thumb {rule}")
+        yield f"Picking the {row.decision} {listed(costs, 'and')}.", "habits"
     for text in islice(course_wording.luck(audit.rolls), 1):
         yield text, "luck"
     yield course_wording.length(pace), "pace"

@@ -19,7 +19,7 @@ from .thumbs import Rule, Search
 from .witness import Policy, Situations, Witness, spelt
 
 _LEAST_POINTS = 0.01  # that a line must save
-_LEAST_AGREEMENT = 0.01  # or the share of an agent's picks that it must explain
+_LEAST_AGREEMENT = 0.003  # or the share of an agent's picks that it must explain
 _HABITS_TRIED = 3
 
 
