@@ -150,7 +150,7 @@ def test_focus_fire_wins_where_wounds_do_not_slow_anyone():
 def test_rollouts_do_not_depend_on_the_number_of_cores(monkeypatch):
     fight, series, found = game("drolleries/party"), draw_series(np.random.default_rng(0), 3000), []
     for cores in (1, 3):
-        monkeypatch.setattr(rollouts, "_cores", lambda cores=cores: cores)
+        monkeypatch.setattr(rollouts, "cores", lambda cores=cores: cores)
         arena = rollouts.Arena(fight, RandomAgent(), ScriptedAgent(fight.ruleset, "sensible"))
         found.append((arena.play(series).results.tolist(), np.array(arena.tally(series)).tolist()))
     assert found[0] == found[1]

@@ -53,6 +53,16 @@ def test_initiative_is_rolled_once_with_its_bonus(fight):
         replay.choose("attack").roll(MISS).choose("attack").roll(MISS).roll()
 
 
+@pytest.mark.parametrize(("bonus", "foe_first"), [(0, 1 / 2), (3, (247 + 17 / 2) / 400)])
+def test_rolled_initiative_mixes_the_two_fixed_orders(bonus, foe_first):
+    def score(way):
+        foe = [f"foes.0.initiative_bonus={bonus}", "foes.0.hit_points=7", *PLAIN[1:]]
+        return tiltyard.solve(RULESET, overrides=[*foe, f"rules.initiative={way}"]).score
+
+    mixed = foe_first * score("foes-first") + (1 - foe_first) * score("heroes-first")
+    assert score("once") == pytest.approx(mixed, abs=1e-6)
+
+
 def test_initiative_each_round(fight):
     replay = swing(fight("rules.initiative=each-round")).roll(MISS).choose("attack").roll(MISS)
     assert replay.roll(3, 4).fight.actor.side == 1

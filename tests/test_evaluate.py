@@ -126,5 +126,5 @@ def test_a_users_model_scores_what_it_does_in_the_environment(algorithm):
 
 @pytest.mark.parametrize("answer", [None, 1.5, "attack", 99, -1, [1, 2]], ids=repr)
 def test_a_function_that_gives_no_action_is_told_so(answer):
-    with pytest.raises(InputError, match="must give an action: a whole number, 0 to 16"):
+    with pytest.raises(InputError, match="must give an action: a whole number, 0 to 17"):
         tiltyard.evaluate("jrpg-basic", heroes=lambda *_: answer, foes="sensible", fights=5)

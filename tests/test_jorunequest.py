@@ -319,9 +319,7 @@ def test_a_feint_that_changes_nothing_stands_in_for_an_attack():
 
 def test_the_unskilled_act_less_often_and_roll_fewer_dice():
     per_round = runpy.run_path(str(ROOT / "benchmarks" / "dice_by_skill.py"))["per_round"]
-    novice, middling, master = (
-        per_round(skill, fights=100, exact=False) for skill in (10, 60, 100)
-    )
+    novice, middling, master = (per_round(skill, fights=100) for skill in (10, 60, 100))
     assert novice["dice"] + 1 < middling["dice"] < master["dice"] - 1
     assert novice["attack"] < middling["attack"] < master["attack"]
     # At -3 a fighter has two actions on 14 to 20, and there are two fighters.

@@ -7,6 +7,7 @@ import tiltyard
 from tiltyard.agents.exact.book import OptimalAgent
 from tiltyard.envs.engine.game import Option
 from tiltyard.evaluation.estimates import Estimate, mean_of
+from tiltyard.evaluation.examining import exact_choices
 from tiltyard.evaluation.pricing import AgentPricer, ExactPricer
 from tiltyard.evaluation.verdicts import Judge, Thresholds
 
@@ -118,7 +119,8 @@ def test_a_party_has_rows_for_each_kind_of_fighter():
 
 def test_sampled_pricing_agrees_with_exact_pricing():
     exact = solver("drolleries/exits", *SMALL, "foes.0.weapon=axe")
-    sampled, solved = AgentPricer(exact.game, OptimalAgent(exact), 0, 0.0), ExactPricer(exact)
+    sampled = AgentPricer(exact.game, OptimalAgent(exact), 0, 0.0)
+    solved = ExactPricer(exact, exact_choices(exact))
     assert sampled.score.low < solved.score.middle < sampled.score.high
     for kind in exact.game.scenario.kinds:
         for option in exact.game.contested(exact.graph.offered):

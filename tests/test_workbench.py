@@ -72,6 +72,7 @@ def test_how_many_goblins_equal_one_hero():
     goblins = ["foes.0.hit_points=2", "foes.0.weapon={damage='d4'}", "rules.manoeuvres=[]"]
     found = tiltyard.sweep("classic-d20", "foes.0.count=1..4", overrides=goblins, verdicts=False)
     scores, [even] = [row.score for row in found.rows], found.even_at
+    assert {row.method for row in found.rows} == {"exact"}
     assert scores == sorted(scores, reverse=True)
     assert np.interp(even.value, [1, 2, 3, 4], scores) == pytest.approx(50)
 
@@ -131,9 +132,9 @@ def test_matchups_of_a_sheet_are_grouped_by_price(uneven, tmp_path):
 
 
 def test_matchups_of_the_scenarios_own_fighters():
-    entries = [{"name": "Ox", "fortitude": 8}, {"name": "Imp", "fortitude": 2, "count": 2}]
-    found = tiltyard.matchups({"ruleset": SKILL, "heroes": entries}, of="fighters")
-    alone = tiltyard.solve({"ruleset": SKILL, "heroes": entries[1:], "foes": entries[:1]})
+    entries = [{"name": "Ox", "hit_points": 8}, {"name": "Imp", "hit_points": 2, "count": 2}]
+    found = tiltyard.matchups({"ruleset": "classic-d20", "heroes": entries}, of="fighters")
+    alone = tiltyard.solve({"ruleset": "classic-d20", "heroes": entries[1:], "foes": entries[:1]})
     assert found.names == ("Ox", "Imp", "Foe")
     assert found.scores[1][0] == pytest.approx(alone.score)
 

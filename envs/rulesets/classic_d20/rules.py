@@ -68,15 +68,26 @@ def take_the_field(fight: Fight, rules: Rules) -> Step:
 
 @ruleset.roll("initiative", "input", opens_round=True)
 def roll_initiative(fight: Fight, rules: Rules, dice: Dice) -> Step:
+    die, is_level = rules.initiative_die, nobody_is_quicker(fight)
     for fighter in fight.standing:
-        total = dice.roll(rules.initiative_die, fighter) + fighter.sheet.initiative_bonus
-        fighter.initiative = total + spend_advantage(fighter)
+        face = dice.roll_off(die, fighter) if is_level else dice.roll(die, fighter)
+        fighter.initiative = face + fighter.sheet.initiative_bonus + spend_advantage(fighter)
         fighter.tell("has initiative {number}", fighter.initiative)
     line_up(fight, dice)
     if rules.initiative == Initiative.ONCE:
         for fighter in fight.standing:
             fighter.order = fighter.place
     return take_turn
+
+
+def nobody_is_quicker(fight: Fight) -> bool:
+    """Every order is then as likely, which spares the solver 20 faces for each fighter."""
+    for fighter in fight.standing:
+        for other in fight.listed_before(fighter):
+            lead = fighter.sheet.initiative_bonus - other.sheet.initiative_bonus
+            if lead + fighter.next_advantage - other.next_advantage != 0:
+                return False
+    return True
 
 
 @ruleset.step(opens_round=True)
