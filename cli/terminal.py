@@ -38,6 +38,8 @@ def plain(text: str, style: str = "") -> Text:
 class Screen:
     def __init__(self) -> None:
         self._console = Console(highlight=False)
+        if not self._console.is_terminal:  # a row a line, for whatever reads the output
+            self._console.width = 1000
 
     def say(self, text: str = "", style: str = "") -> None:
         self._console.print(plain(text, style), soft_wrap=not self._console.is_terminal)
@@ -54,13 +56,14 @@ class Screen:
 
     def table(self, headings: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
         table = Table(box=box.SIMPLE_HEAD, padding=(0, 0, 0, 1), pad_edge=False, show_edge=False)
-        for column, heading in enumerate(headings):
+        filled = [column for column in range(len(headings)) if any(row[column] for row in rows)]
+        for column in filled:
             is_figure = all(not row[column][:1].isalpha() for row in rows)
             table.add_column(
-                plain(heading), justify="right" if is_figure else "left", overflow="fold"
+                plain(headings[column]), justify="right" if is_figure else "left", overflow="fold"
             )
         for row in rows:
-            table.add_row(*map(plain, row))
+            table.add_row(*(plain(row[column]) for column in filled))
         self._console.print(table)
 
 

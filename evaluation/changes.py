@@ -37,6 +37,8 @@ def verdict_changes(
                     after=" or ".join(new.possible_verdicts) if new else None,
                     worth_before=old.worth if old else None,
                     worth_after=new.worth if new else None,
+                    always_cost_before=old.always_cost if old else None,
+                    always_cost_after=new.always_cost if new else None,
                 )
             )
     return tuple(changes)

@@ -35,7 +35,7 @@ class Narrator:
         elif event == REVEAL:
             self.lines += self.held
             self.held.clear()
-        else:
+        elif not (event == CHOICE and number >= self._game.first_target and len(self._names) == 2):
             line = f"  {self._names[fighter]} {self._deed(event, text, number)}."
             (self.held if self._fight._secret else self.lines).append(line)
         return 0

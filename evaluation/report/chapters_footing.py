@@ -31,14 +31,13 @@ def assumptions(audit: Audit) -> Iterator[Block]:
             bars, groups = {}, {}
             for change in changes:
                 whose = f"{change.fighter}: " * (len({c.fighter for c in changes}) > 1)
-                for when, worth in (("as is", change.worth_before), ("reread", change.worth_after)):
-                    if worth is not None:
-                        name = f"{whose}{change.option}, {when}"
-                        bars[name], groups[name] = Figure(worth), when
+                way, costs = _what_moved(change)
+                for when, cost in zip(("as is", "reread"), costs, strict=True):
+                    if cost is not None:
+                        name = f"{whose}{way} {change.option}, {when}"
+                        bars[name], groups[name] = Figure(cost), when
             caption = f"The options whose verdicts change with {each.setting}."
-            yield Chart(
-                each.setting, caption, Bars("Points lost if it is banned", bars, groups=groups)
-            )
+            yield Chart(each.setting, caption, Bars("Points lost", bars, groups=groups))
     if rows := [(e.setting, c) for e in audit.readings for c in without_twins(e.changes)]:
         yield Table(
             "readings",
@@ -48,6 +47,14 @@ def assumptions(audit: Audit) -> Iterator[Block]:
         )
     settings = [list(each) for each in flattened(audit.settings)]
     yield Table("settings", ["Key", "Value"], settings, fold="Every setting of this scenario")
+
+
+def _what_moved(change: VerdictChange) -> tuple[str, tuple[float | None, float | None]]:
+    """The cost that the change of verdict turns on."""
+    verdicts = f"{change.before} {change.after}"
+    if "dead" not in verdicts and ("dominant" in verdicts or "low-stakes" in verdicts):
+        return "always", (change.always_cost_before, change.always_cost_after)
+    return "never", (change.worth_before, change.worth_after)
 
 
 CHANGE_HEADINGS = ("Fighter", "Option", "Was", "Becomes", "Worth before", "Worth after")

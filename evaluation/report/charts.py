@@ -58,7 +58,7 @@ def draw(drawing: Bars | Lines | Grid) -> Picture:
 
 
 def _bars(axes: Axes, chart: Bars) -> float:
-    groups = list(dict.fromkeys(chart.groups.values()))
+    groups = sorted(set(chart.groups.values()))  # so that one keeps its colour in every report
     colours = [_COLOURS[groups.index(chart.groups[n]) if groups else 0] for n in chart.bars]
     places, bars = range(len(chart.bars)), list(chart.bars.values())
     axes.barh(places, [bar.value for bar in bars], 0.6, color=colours, alpha=0.85)

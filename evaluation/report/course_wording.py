@@ -15,7 +15,9 @@ def luck(rolls: Sequence[RollRow]) -> Iterator[str]:
     if not rolls:
         return
     top, *rest = rolls
-    name = "Guessing" if top.randomness == "guessing" else f"The {top.roll} roll"
+    name = f"The roll for {top.roll}" if " " in top.roll else f"The {top.roll} roll"
+    if top.randomness == "guessing":
+        name = "Guessing"
     is_clear = not rest or top.interval[0] > rest[0].interval[1]
     verb = "decides most" if is_clear else "seems to decide most"
     yield f"{name} {verb}: it carries {share(top.share, top.interval)} of the luck."
@@ -68,11 +70,10 @@ def spiral(found: Spiral) -> Iterator[str]:
         yield f"The side that {setback} first comes back to win {rate} of the time."
     fresh = [cell for cell in found.cells if cell.foes[0] == 0]
     if len(fresh) > 1:
-        scores = ", ".join(f"{cell.score:.0f}" for cell in fresh)
-        harms = ", ".join(band(cell.heroes) for cell in fresh)
+        first, *rest = (f"{cell.score:.0f} at {band(cell.heroes)}" for cell in fresh)
         yield (
             f"With the foes at {band(fresh[0].foes)} {found.measures[1]}, the heroes score "
-            f"{scores} at {harms} {found.measures[0]}."
+            f"{first} {found.measures[0]}, then {listed(rest, 'and')}."
         )
 
 

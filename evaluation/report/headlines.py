@@ -118,7 +118,9 @@ def _verdicts(audit: Audit) -> Iterator[str]:
             f"fighter who may not pick {it} loses {'at most ' * several}{most:.2f} points."
         )
     twins, _ = having("interchangeable")
-    if twins:
+    if twins and all(row.picked is None for row in twins):
+        yield f"{named(twins)} make no difference, because best play never comes to that choice."
+    elif twins:
         yield f"{named(twins)} can each be done without, because a twin does as well."
     if dominant or dead or twins:
         return

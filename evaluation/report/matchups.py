@@ -43,7 +43,12 @@ def _sides(found: "Matchups") -> dict[str, tuple["Pick", ...]]:
 def _in_words(picks: Sequence["Pick"]) -> Iterator[str]:
     used = sorted((pick for pick in picks if pick.mix > 0), key=lambda pick: -pick.mix)
     if len(used) == 1:
-        yield f"one pick is best, even if the other side knows of it: '{used[0].name}'."
+        rival = max((pick for pick in picks if not pick.mix), key=lambda pick: pick.worst)
+        yield (
+            f"one pick is best, even if the other side knows of it: '{used[0].name}', which scores "
+            f"{used[0].worst:.1f} at worst. The next safest, '{rival.name}', scores "
+            f"{rival.worst:.1f} at worst."
+        )
     else:
         mix = listed([f"'{pick.name}' {pick.mix:.0%}" for pick in used], "and")
         yield f"no one pick is best. Picking blind, the mix that cannot be outguessed is {mix}."

@@ -1,6 +1,7 @@
 """The page that `sweep` writes."""
 
 from collections.abc import Iterator, Mapping
+from itertools import islice
 from typing import TYPE_CHECKING
 
 from ..workbench.values import as_text
@@ -13,6 +14,11 @@ if TYPE_CHECKING:
 
 _MOST_NAMED = 4
 _SCORE = "The heroes' score"
+_PACE = {
+    "Rounds": "length in rounds",
+    "Empty rounds": "share of empty rounds",
+    "Rolls a round": "number of rolls a round",
+}
 
 
 def sweep_page(found: "Sweep") -> Page:
@@ -40,13 +46,23 @@ def _findings(found: "Sweep") -> Iterator[tuple[str, str]]:
     if points := [each for each in found.even_at if each.key == found.even_at[0].key]:
         places = [f"{x.value:.3g}{f' (with {_place(x.given)})' * bool(x.given)}" for x in points]
         yield f"The fight is even where {points[0].key} is about {_some(places)}.", "scores"
+    yield from islice(_pace(found), 1 if any(row.options for row in found.rows) else None)
     outcomes: dict[str, list[str]] = {}
     for row in found.rows:
         if row.options:
             outcomes.setdefault(troubles(row.options), []).append(_place(row.values))
-    for text, places in list(outcomes.items())[:3]:
+    for text, places in list(outcomes.items())[:2]:
         where = "Throughout" if len(places) == len(found.rows) else f"At {_some(places)}"
         yield f"{where}, {text}.", "verdicts"
+
+
+def _pace(found: "Sweep") -> Iterator[tuple[str, str]]:
+    for label, name in _PACE.items():
+        figures = [(x, row.values) for row in found.rows if (x := measures_of(row)[label])]
+        if len({each.plain for each, _ in figures}) > 1:
+            low, high = (extreme(figures, key=lambda x: x[0].value) for extreme in (min, max))
+            ends = (f"{each.plain} at {_place(values)}" for each, values in (low, high))
+            yield f"The {name} runs from {' to '.join(ends)}.", "scores"
 
 
 def _place(values: Mapping[str, object]) -> str:

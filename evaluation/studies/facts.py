@@ -158,6 +158,8 @@ class VerdictChange:
     after: str | None
     worth_before: float | None
     worth_after: float | None
+    always_cost_before: float | None
+    always_cost_after: float | None
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -25,9 +25,10 @@ def assumptions(scenario: Any) -> Iterator[str]:
         "reckless, guard and recover, and their verdicts, are about our rules."
     )
     yield (
-        "Our stand-in: the fighters' numbers; no rule for a natural 1 or 20; pairing the dice to "
-        f"remove as many hit dice as possible; and a bank of at most {rules.bank_limit} dice."
+        "Our stand-in: the fighters' numbers; no rule for a natural 1 or 20; and pairing the dice "
+        "to remove as many hit dice as possible."
     )
+    yield f"Our stand-in: the most dice that a bank holds is {rules.bank_limit}."
     yield f"From AD&D 2e: everyone rolls {rules.order_die.text} for order, and the lowest is first."
     if rules.declare == Declare.ALIEN:
         yield "Our stand-in: all the foes are alien. In the diary only some creatures are."

@@ -9,7 +9,7 @@ _FORTITUDE, _REFLEX, _ATTACK = 2, 2, 3  # the abilities of the author's fighter
 def _builds(_: object) -> dict[str, dict[str, object]]:
     """Every way to spend the ranks."""
     return {
-        f"fortitude {fortitude}, reflex {reflex}, attack {_RANKS - fortitude - reflex}": {
+        f"fortitude +{fortitude}, reflex +{reflex}, attack +{_RANKS - fortitude - reflex}": {
             "fortitude": _FORTITUDE + fortitude,
             "reflex": _REFLEX + reflex,
             "attack": _ATTACK + _RANKS - fortitude - reflex,
