@@ -68,6 +68,14 @@ def test_a_sweep_of_two_keys_solves_each_pair(tmp_path):
     assert found["even_at"][0] == {"key": keys[0][:-5], "value": 5, "given": {"foes.0.attack": 6}}
 
 
+def test_a_sweep_says_where_its_verdicts_hold():
+    keys = "rules.manoeuvres.potion.heal=0,2d4+2", "fighters.hit_points=9,10"
+    shown = run("sweep", "classic-d20", *keys).stdout
+    assert "At rules.manoeuvres.potion.heal=0, dodge and potion are dead." in shown
+    assert "At rules.manoeuvres.potion.heal=2d4+2, dodge is dead." in shown
+    assert "The length in rounds runs from" in shown
+
+
 def test_how_many_goblins_equal_one_hero():
     goblins = ["foes.0.hit_points=2", "foes.0.weapon={damage='d4'}", "rules.manoeuvres=[]"]
     found = tiltyard.sweep("classic-d20", "foes.0.count=1..4", overrides=goblins, verdicts=False)

@@ -71,6 +71,7 @@ class Table:
     headings: Sequence[str]
     rows: Sequence[Sequence[Cell]]
     fold: str | None = None  # a long table is folded under this title, and not in the terminal
+    unfolds_on_paper: bool = False  # most only repeat a chart, and are printed only if opened
 
 
 @dataclass(frozen=True)

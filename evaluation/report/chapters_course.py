@@ -194,4 +194,5 @@ def story(audit: Audit) -> Iterator[Block]:
         ["Round", "What happens", "The heroes' score"],
         [[str(b.round or ""), " ".join(b.lines), s] for b, s in zip(beats, scores, strict=True)],
         fold="The whole fight, roll by roll",
+        unfolds_on_paper=True,
     )

@@ -46,7 +46,8 @@ def assumptions(audit: Audit) -> Iterator[Block]:
             fold="The changes as a table",
         )
     settings = [list(each) for each in flattened(audit.settings)]
-    yield Table("settings", ["Key", "Value"], settings, fold="Every setting of this scenario")
+    title = "Every setting of this scenario"
+    yield Table("settings", ["Key", "Value"], settings, fold=title, unfolds_on_paper=True)
 
 
 def _what_moved(change: VerdictChange) -> tuple[str, tuple[float | None, float | None]]:

@@ -61,10 +61,10 @@ def _moves(review: "Review") -> Iterator[Block]:
         for number, move in dearest[:_MOST_DRAWN]
     }
     yield Chart("costs", "Your dearest picks.", Bars("Points lost", bars))
-    headings = ["Round", "Fighter", "Decision", "You picked", "Best was", "Points lost"]
+    headings = ["Round", "You picked", "Best was", "Points lost", "Fighter", "Decision"]
     for name, moves in (("mistakes", mistakes), ("picks", review.moves)):
         rows = [
-            [str(m.round), m.fighter, m.decision, m.picked, m.best, figure(m.cost, m.interval)]
+            [str(m.round), m.picked, m.best, figure(m.cost, m.interval), m.fighter, m.decision]
             for m in moves
         ]
         if rows:

@@ -47,13 +47,22 @@ def _findings(found: "Sweep") -> Iterator[tuple[str, str]]:
         places = [f"{x.value:.3g}{f' (with {_place(x.given)})' * bool(x.given)}" for x in points]
         yield f"The fight is even where {points[0].key} is about {_some(places)}.", "scores"
     yield from islice(_pace(found), 1 if any(row.options for row in found.rows) else None)
-    outcomes: dict[str, list[str]] = {}
+    outcomes: dict[str, list[SweepRow]] = {}
     for row in found.rows:
         if row.options:
-            outcomes.setdefault(troubles(row.options), []).append(_place(row.values))
-    for text, places in list(outcomes.items())[:2]:
-        where = "Throughout" if len(places) == len(found.rows) else f"At {_some(places)}"
-        yield f"{where}, {text}.", "verdicts"
+            outcomes.setdefault(troubles(row.options), []).append(row)
+    for text, rows in list(outcomes.items())[:2]:
+        yield f"{_where(rows, found)}, {text}.", "verdicts"
+
+
+def _where(rows: list["SweepRow"], found: "Sweep") -> str:
+    if len(rows) == len(found.rows):
+        return "Throughout"
+    for key in found.keys:
+        ticks = list(dict.fromkeys(as_text(row.values[key]) for row in rows))
+        if sum(as_text(row.values[key]) in ticks for row in found.rows) == len(rows):
+            return f"At {key}={_some(ticks)}"
+    return f"In {len(rows)} of the {len(found.rows)} fights, such as {_place(rows[0].values)}"
 
 
 def _pace(found: "Sweep") -> Iterator[tuple[str, str]]:
