@@ -10,6 +10,9 @@ from pydantic_core import core_schema
 
 from .notation import Sum, distribution, read_dice, terms_of
 
+LUCK_BITS = 53  # as many as a float holds
+LUCK = 2**LUCK_BITS
+
 _SLICES = 256
 
 
@@ -21,13 +24,16 @@ class Die:
     totals: tuple[int, ...] = field(repr=False)
     chances: tuple[float, ...] = field(repr=False)
     at_most: tuple[float, ...] = field(repr=False)  # the running sum of the chances
-    guide: tuple[int, ...] = field(repr=False)  # the first total that each slice of luck can give
+    # For each slice of luck, the index of its one total, or where it has several, `~` the first
+    guide: tuple[int, ...] = field(repr=False)
 
-    def total_for(self, luck: float) -> int:
-        """Luck runs from 0 up to 1. More gives a higher total, which keeps paired fights alike."""
-        index = self.guide[int(luck * len(self.guide))]
-        while self.at_most[index] <= luck:
-            index += 1
+    def total_for(self, luck: int) -> int:
+        """Luck runs from 0 up to `LUCK`. More gives more, which keeps paired fights alike."""
+        index = self.guide[luck * len(self.guide) >> LUCK_BITS]
+        if index < 0:
+            index = ~index
+            while self.at_most[index] * LUCK <= luck:
+                index += 1
         return self.totals[index]
 
     def count_up_to(self, total: int) -> int:
@@ -46,7 +52,7 @@ class Die:
         """A roll whose chances a ruleset has worked out, such as one pool against another."""
         totals = tuple(sorted(total for total in chances if chances[total] > 0))
         shares = tuple(chances[total] for total in totals)
-        return cls(text, totals, shares, (*accumulate(shares[:-1]), 1.0), (0,))
+        return cls(text, totals, shares, (*accumulate(shares[:-1]), 1.0), (~0,))
 
     @classmethod
     def parse(cls, given: object) -> Self:
@@ -60,12 +66,15 @@ class Die:
         rolled = distribution(dice)
         ways, all_ways = rolled.quantities(), rolled.denominator()
         at_most = tuple(count / all_ways for count in accumulate(ways))
+        firsts = [bisect_right(at_most, each / _SLICES) for each in range(_SLICES)]
         return cls(
             text=str(dice),
             totals=tuple(rolled.outcomes()),
             chances=tuple(count / all_ways for count in ways),
             at_most=at_most,
-            guide=tuple(bisect_right(at_most, each / _SLICES) for each in range(_SLICES)),
+            guide=tuple(
+                x if at_most[x] * _SLICES >= end else ~x for end, x in enumerate(firsts, 1)
+            ),
         )
 
     @classmethod

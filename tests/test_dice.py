@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from icepool import d
 
 from tiltyard import InputError, load_scenario
-from tiltyard.envs.dice import Bonus, Die
+from tiltyard.envs.dice import LUCK, Bonus, Die
 from tiltyard.envs.ranges import in_order
 
 fuzzed = settings(max_examples=200, derandomize=True, deadline=None, database=None)
@@ -34,10 +34,10 @@ def test_dice(text, least, most, total, chance):
     die = Die.parse(text)
     assert die.totals == tuple(range(least, most + 1))
     assert die.chances[total - least] == float(chance)
-    evenly = [die.total_for((each + 0.5) / 43_200) for each in range(43_200)]
+    evenly = [die.total_for((2 * each + 1) * LUCK // 86_400) for each in range(43_200)]
     assert evenly == sorted(evenly)
     assert Fraction(evenly.count(total), 43_200) == chance
-    assert (die.total_for(0.0), die.total_for(1 - 2**-53)) == (least, most)
+    assert (die.total_for(0), die.total_for(LUCK - 1)) == (least, most)
 
 
 def chances(die):

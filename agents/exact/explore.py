@@ -3,6 +3,8 @@
 Outcomes are made a batch at a time and then looked up, so that the waits for memory overlap.
 """
 
+from contextlib import suppress
+
 import numpy as np
 
 from ...envs.engine.compiler import kernel
@@ -14,7 +16,7 @@ from ...envs.engine.state import FIRST_STATE_SLOT, Header, Step
 from ...envs.engine.streams import advance, scramble
 from ...envs.engine.table import ENUMERATE, OVER, PASS
 from ...envs.engine.views import Parcel, View, layout
-from ...envs.errors import TooLargeError
+from ...envs.errors import RulesError, TooLargeError
 from .graph import Draft
 from .keys import EMPTY, Finder, Packing, make_finder, make_index
 from .limits import describe_size
@@ -65,7 +67,19 @@ _OUTCOME_WORDS = len(layout(_Outcome))
 
 def explore(machine: Machine, packing: Packing, max_bytes: int) -> Draft:
     """Node 0 is where the fight starts."""
-    machine.table.mode = ENUMERATE
+    table = machine.table
+    if table.keeps_calls:  # That slows a plug-in. So search without, and again to place a mistake
+        table.keeps_calls = False
+        try:
+            with suppress(RulesError):
+                return _search(machine, packing, max_bytes)
+        finally:
+            table.keeps_calls = True
+    return _search(machine, packing, max_bytes)
+
+
+def _search(machine: Machine, packing: Packing, max_bytes: int) -> Draft:
+    machine.table.mode, machine.table.known = ENUMERATE, 0
     edges, targets, runs, latest_edges = (np.zeros(1, np.int32) for _ in range(4))
     draft = Draft(np.zeros((0, packing.key_words), np.int64), edges, targets, runs, np.zeros(0))
     counts = np.zeros((len(machine.game.steps), 3), np.int64)

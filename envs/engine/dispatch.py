@@ -86,6 +86,7 @@ def _branch(depth: int, code: int, *body: str) -> str:
 class Desk(Table):
     """A table that also keeps the last call of a plug-in's steps, so that it can be run again."""
 
+    keeps_calls: bool
     before: int  # the address of a copy of the fight
     code: int
     choice: int
@@ -98,8 +99,9 @@ def recorder(ruleset: Ruleset) -> Routine:
 
     def record(root: int, address: int, code: int, choice: int) -> int:
         desk = Desk(root, root)
-        desk.code, desk.choice = code, choice
-        copy_fight(address, Header(desk.before, root))
+        if desk.keeps_calls:
+            desk.code, desk.choice = code, choice
+            copy_fight(address, Header(desk.before, root))
         try:
             return perform(root, address, code, choice)
         except Exception:  # C would print it. `Table.invoke` sees that the call did not finish

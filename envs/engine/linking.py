@@ -35,7 +35,10 @@ class _Draft(JITCodeLibrary):
     """Code as numba first writes it."""
 
     def add_ir_module(self, module: Untyped) -> None:
-        self._final_module.link_in(llvm.parse_assembly(cgutils.normalize_ir_text(str(module))))
+        text = cgutils.normalize_ir_text(str(module))
+        if 'define i64 @"cfunc.' in text:  # numba keeps a routine's body out of its C wrapper
+            text = text.replace(") noinline\n", ")\n")
+        self._final_module.link_in(llvm.parse_assembly(text))
 
     def finalize(self) -> None:
         self._finalized = True
@@ -45,6 +48,8 @@ class _Whole(_Draft):
     def finalize(self) -> None:
         module = self._final_module
         entries = {each.name for each in module.functions if not each.is_declaration}
+        # A routine is called only through its C wrapper.
+        entries = {name for name in entries if name.startswith("cfunc.")} or entries
         libraries = list(dict.fromkeys(self._linking_libraries))
         for library in libraries:
             if isinstance(library, _Draft):
@@ -57,6 +62,8 @@ class _Whole(_Draft):
         for function in module.functions:
             if not function.is_declaration and function.name not in entries:
                 function.linkage = "internal"
+                if function.name.startswith("_ZN"):  # was Python. Its calls cost more than its size
+                    function.add_function_attribute("alwaysinline")
         # Our loops are short: over a fight's slots, or a node's edges. Unrolled ones never fill.
         tuning = llvm.create_pipeline_tuning_options(speed_level=3)
         tuning.loop_unrolling = tuning.loop_interleaving = False

@@ -197,6 +197,13 @@ def _item(_: Untyped, items: Untyped, slot: Untyped) -> Untyped:
     )
 
 
+@intrinsic
+def _length(_: Untyped, items: Untyped) -> Untyped:
+    return signature(types.int64, items), (
+        lambda context, builder, _, args: _load(context, builder, args[0], _INT(0), int)
+    )
+
+
 def _member_at(
     context: Untyped, builder: Untyped, member: Annotation, group: Untyped, number: Untyped
 ) -> Untyped:
@@ -213,7 +220,7 @@ def _member(_: Untyped, group: Untyped, number: Untyped) -> Untyped:
 
 
 def _tuple_item(items: Untyped, index: int) -> Untyped:
-    if index < 0 or index >= memory.words(items._address)[0]:
+    if types.uint64(index) >= types.uint64(_length(items)):  # and so also if it is negative
         raise IndexError("there is no such row")
     return _item(items, index + 1)
 
@@ -232,7 +239,7 @@ def _for_type(function: Untyped, kind: Untyped, implementation: Untyped) -> None
 
 _for_type(operator.getitem, _TupleType, _tuple_item)
 _for_type(operator.getitem, _GroupType, _group_member)
-_for_type(len, _TupleType, lambda items: memory.words(items._address)[0])
+_for_type(len, _TupleType, lambda items: _length(items))
 _for_type(len, _GroupType, lambda group: memory.count_bits(group.members))
 _for_type(bool, _GroupType, lambda group: group.members != 0)
 
@@ -349,8 +356,8 @@ _primitive(memory.add_rows, types.int64, _add_rows)
 def _letters(_: Untyped, text: Untyped) -> Untyped:
     def build(context: Untyped, builder: Untyped, _: Untyped, args: Untyped) -> Untyped:
         string = context.make_helper(builder, types.unicode_type, args[0])
-        address = builder.mul(builder.ptrtoint(string.data, _INT), _INT(8))
-        return builder.add(address, builder.zext(string.kind, _INT))
+        size = builder.shl(builder.zext(string.kind, _INT), _INT(memory.ADDRESS_BITS))
+        return builder.add(builder.ptrtoint(string.data, _INT), size)
 
     return signature(types.int64, types.unicode_type), build
 

@@ -66,7 +66,7 @@ class Machine:
         table.digits, table.sizes = (row.ctypes.data for row in self._odometer)
         table.mix, table.last_step = self._mix.ctypes.data, 1
         self._before = np.zeros(table.width, np.int64)
-        table.before = self._before.ctypes.data
+        table.before, table.keeps_calls = self._before.ctypes.data, is_plugin(ruleset)
         table.rules = self._rules(interpret or jit_is_off())
         self.blank = self._blank_fight(rules, sheets)
 

@@ -19,6 +19,7 @@ Routine = Callable[[int, int, int, int], int]
 
 WORD, HALF = 8, 4  # bytes
 MOST_ROWS, LANES = 64, 48  # that `add_rows` takes. That many sums fit in a processor's registers
+ADDRESS_BITS = 60
 SIGNATURE = ctypes.CFUNCTYPE(*[ctypes.c_int64] * 5)
 
 _ENCODINGS = {1: "latin-1", 2: "utf-16", 4: "utf-32"}
@@ -83,11 +84,11 @@ def add_rows(sums: int, lanes: int, rows: int, stride: int, weights: int, count:
 
 def text_handle(text: str) -> int:
     """A number that stands for a constant string: its address and its bytes per letter."""
-    return ctypes.addressof(_interned(text)) * 8 + 4
+    return ctypes.addressof(_interned(text)) + (4 << ADDRESS_BITS)
 
 
 def read_handle(handle: int) -> str:
-    address, size = divmod(handle, 8)
+    size, address = divmod(handle, 1 << ADDRESS_BITS)
     length = 0
     while any(ctypes.string_at(address + length, size)):
         length += size

@@ -8,10 +8,10 @@ from collections.abc import Sequence
 
 from ..scenario import Scenario
 from ..settings import SIDES
-from .memory import count_bits, singles, words
+from .memory import HALF, count_bits, singles, words
 from .slots import Slot
 from .state import Header
-from .table import Feature, Sight
+from .table import Feature, Features, Sight
 
 MOST_ONE_HOT = 32  # a field with more values than this is one column, scaled to 0..1
 
@@ -35,11 +35,16 @@ def plan_sight(
     first_block = len(names)
     block = list(_ROLES)
     fighter_features = _features(fighter, block)
+    known = (
+        tuple(each for each in kind if not fighter[each.slot].is_secret)
+        for kind in (fighter_features.one_hot, fighter_features.scaled)
+    )
     for owner in ("own", "enemy"):
         names += [f"{owner}.{index}.{name}" for index in range(most) for name in block]
     sight = Sight(
         fight=fight_features,
         fighter=fighter_features,
+        veiled=Features(*known),
         decision_column=decision_column,
         chooser_column=chooser_column,
         first_block=first_block,
@@ -53,21 +58,21 @@ def plan_sight(
     return sight, tuple(names)
 
 
-def _features(slots: Sequence[Slot], names: list[str]) -> tuple[Feature, ...]:
+def _features(slots: Sequence[Slot], names: list[str]) -> Features:
     """Lay out the fields that can vary, adding their columns to `names`."""
-    features = []
+    one_hot, scaled = [], []
     for number, slot in enumerate(slots):
         values = range(slot.low, slot.high + 1)
         if slot.name.startswith("_") or not slot.is_state or len(values) == 1:
             continue
-        one_hot = 2 < len(values) <= MOST_ONE_HOT
-        scale = 0.0 if one_hot else 1 / (slot.high - slot.low)
-        features.append(Feature(number, len(names), slot.low, int(one_hot), scale, slot.is_secret))
-        if one_hot:
+        feature = Feature(number, len(names), slot.low, 1 / (slot.high - slot.low))
+        if 2 < len(values) <= MOST_ONE_HOT:
+            one_hot.append(feature)
             names += [f"{slot.name}={(slot.words or int)(value)}" for value in values]
         else:
+            scaled.append(feature)
             names.append(slot.name)
-    return tuple(features)
+    return Features(tuple(one_hot), tuple(scaled))
 
 
 def observe(fight: Header, side: int, address: int, with_restrictions: bool) -> None:
@@ -84,7 +89,7 @@ def observe(fight: Header, side: int, address: int, with_restrictions: bool) -> 
         if chooser.side == side:
             lead = chooser.index
             out[sight.chooser_column + lead] = 1.0
-    _show(sight.fight, fight._address, address, 0, False)
+    _show(sight.fight, fight._address, address)
     for number in range(table.headcount):
         fighter = fight._fighter(number)
         if fighter.side != side:
@@ -95,9 +100,8 @@ def observe(fight: Header, side: int, address: int, with_restrictions: bool) -> 
         out[start] = 1.0 * (fight._chooser == number + 1)
         out[start + 1] = 1.0 * (fight._actor == number + 1)
         out[start + 2] = 1.0 * (fight._target == number + 1)
-        _show(
-            sight.fighter, fighter._address, address, start, fight._secret and fighter.side != side
-        )
+        shown = sight.veiled if fight._secret and fighter.side != side else sight.fighter
+        _show(shown, fighter._address, address + HALF * start)
         if with_restrictions and fighter._banned | fighter._forced:
             options = len(sight.restrictable)
             start = sight.width + block * sight.restriction_width
@@ -108,15 +112,11 @@ def observe(fight: Header, side: int, address: int, with_restrictions: bool) -> 
                 out[bans + option] = 1.0 * (fighter._banned >> action & 1)
 
 
-def _show(
-    features: tuple[Feature, ...], record: int, address: int, start: int, veiled: bool
-) -> None:
-    out = singles(address)
-    for index in range(len(features)):
-        feature = features[index]
-        if veiled and feature.is_secret:
-            continue
-        value = words(record)[feature.slot] - feature.low
-        out[start + feature.column + value * feature.stride] = (
-            feature.stride + value * feature.scale
-        )
+def _show(features: Features, record: int, address: int) -> None:
+    out, fields = singles(address), words(record)
+    for index in range(len(features.one_hot)):
+        feature = features.one_hot[index]
+        out[feature.column + fields[feature.slot] - feature.low] = 1.0
+    for index in range(len(features.scaled)):
+        feature = features.scaled[index]
+        out[feature.column] = (fields[feature.slot] - feature.low) * feature.scale

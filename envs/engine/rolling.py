@@ -4,7 +4,7 @@ from ..dice import Die
 from ..errors import RulesError
 from .memory import call, text_handle, words
 from .state import Fighter, Header
-from .streams import advance, uniform
+from .streams import advance, luck_of, uniform
 from .table import DRAW, ENUMERATE, IMPOSSIBLE, MOST_ROLLS, ROLL, SAMPLE, Table
 
 
@@ -13,7 +13,7 @@ class Dice(Header):
         table = self._table
         if table.mode == SAMPLE:
             self._dice = advance(self._dice)
-            total = die.total_for(uniform(self._dice))
+            total = die.total_for(luck_of(self._dice))
         elif table.mode == ENUMERATE:
             digit = _next_digit(table, len(die.totals))
             table.chance *= die.chances[digit]

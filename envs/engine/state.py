@@ -6,7 +6,7 @@ from enum import auto
 from typing import Any, Generic, NewType, TypeVar, cast
 
 from ..settings import Settings, Sheet, Words
-from .memory import WORD, Ints, lowest_bit, text_handle, words
+from .memory import WORD, Ints, count_bits, lowest_bit, text_handle, words
 from .table import OVER, REMARK, REVEAL, Table
 from .views import Group, View, layout
 
@@ -262,10 +262,11 @@ class Fight(Header, Generic[F]):
         return _THE_END
 
     def _named(self, name: int) -> F:
-        everyone: Group[F] = Group(self, (1 << self._table.headcount) - 1)
+        if name > self._table.headcount:
+            raise IndexError("there is no such fighter")
+        everyone: Group[F] = Group(self, -1)
         return everyone[name - 1]
 
     def _enemy(self, index: int) -> F:
-        everyone = self._table.headcount
-        first = 0 if self.chooser.side else everyone - self._fighter(everyone - 1).index - 1
+        first = 0 if self.chooser.side else count_bits(self._table.heroes)
         return self._named(first + index + 1)

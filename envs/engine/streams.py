@@ -1,5 +1,6 @@
 """Random numbers: SplitMix64, whose whole state is one word of a fight's record."""
 
+from ..dice import LUCK, LUCK_BITS
 from .memory import wrap
 
 _GOLDEN = wrap(0x9E3779B97F4A7C15)
@@ -18,6 +19,11 @@ def scramble(stream: int) -> int:
     return bits ^ (bits >> 31 & (1 << 33) - 1)
 
 
+def luck_of(stream: int) -> int:
+    """The stream's current number, from 0 up to but not including `LUCK`."""
+    return scramble(stream) >> 64 - LUCK_BITS & LUCK - 1
+
+
 def uniform(stream: int) -> float:
-    """The stream's current number, from 0 up to but not including 1."""
-    return (scramble(stream) >> 11 & (1 << 53) - 1) * (1.0 / (1 << 53))
+    """The same, as a share of 1."""
+    return luck_of(stream) * (1.0 / LUCK)

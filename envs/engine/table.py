@@ -38,17 +38,22 @@ class Feature:
     slot: int
     column: int
     low: int
-    stride: int  # 1 where each value has a column of its own, and else 0
-    scale: float  # and then what brings the value within 0 to 1
-    is_secret: bool
+    scale: float  # what brings the value within 0 to 1, where it has one column
+
+
+@dataclass(frozen=True)
+class Features:
+    one_hot: tuple[Feature, ...]  # each value has a column of its own
+    scaled: tuple[Feature, ...]
 
 
 @dataclass(frozen=True)
 class Sight:
     """The columns of an observation: the fight, a block per fighter, then any restrictions."""
 
-    fight: tuple[Feature, ...]
-    fighter: tuple[Feature, ...]
+    fight: Features
+    fighter: Features
+    veiled: Features  # an enemy, without their secrets
     decision_column: int
     chooser_column: int
     first_block: int
