@@ -11,7 +11,7 @@ from pydantic_core import core_schema
 from .notation import Sum, distribution, read_dice, terms_of
 
 LUCK_BITS = 53  # as many as a float holds
-LUCK = 2**LUCK_BITS
+LUCK = 1 << LUCK_BITS
 
 _SLICES = 256
 

@@ -60,6 +60,18 @@ def test_the_public_names():
     assert [getattr(tiltyard, name).__name__ for name in tiltyard.__all__] == tiltyard.__all__
 
 
+@pytest.mark.parametrize("modules", ["gymnasium, tiltyard", "tiltyard, gymnasium"])
+def test_the_environments_are_registered_whichever_is_imported_first(modules):
+    done = python("-c", f"import {modules}; print(*gymnasium.registry)")
+    assert set(ENV_IDS.values()) <= set(done.stdout.split()), done.stderr
+
+
+def test_listing_the_scenarios_imports_nothing_slow():
+    done = python("-X", "importtime", "-m", "tiltyard", "list")
+    assert "typer" in done.stderr
+    assert not re.search("numpy|gymnasium|numba", done.stderr)
+
+
 def test_torch_is_imported_only_to_train():
     done = python(
         "-c",

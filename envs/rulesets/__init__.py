@@ -4,13 +4,13 @@ Private: only the names in `tiltyard.__all__` are kept from release to release.
 """
 
 import re
-from functools import cache
+from functools import cache, partial
 from importlib import import_module
 from importlib.metadata import EntryPoint, entry_points
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-import gymnasium
+from wrapt import register_post_import_hook
 
 from ..errors import InputError, suggest
 
@@ -63,6 +63,11 @@ def register_environments() -> None:
 
 
 def _register(name: str) -> None:
+    """Now or whenever Gymnasium is imported, which would double the time that `--help` takes."""
+    register_post_import_hook(partial(_register_with, name), "gymnasium")
+
+
+def _register_with(name: str, gymnasium: Any) -> None:
     if env_id(name) not in gymnasium.registry:
         scenario = f"{name}/exits" if name in ENV_IDS else {"ruleset": name}
         gymnasium.register(
