@@ -2,28 +2,8 @@
 
 from typing import Any
 
-import numpy as np
-
 from ...study import Cue, Harm, Study
-
-_DECLARED = ("hold", "defend", "attack", "attack and defend", "retreat")
-
-
-def _declarations(rules: Any) -> list[str]:
-    return [*_DECLARED, *(f"to come, on {label}" for label in _bands(rules))]
-
-
-def _declaration(seen: Any) -> Any:
-    foe = seen.foe
-    attacks = foe.place > 0
-    return np.select(
-        [foe.undeclared, foe.retreating, attacks & foe.defending, attacks, foe.defending],
-        [len(_DECLARED) + foe.band, 4, 3, 2, 1],
-    )
-
-
-def _bands(rules: Any) -> Any:
-    return rules.advantage_chart.labels
+from ..cues import STANCE_MAP, stance_cues
 
 
 def _sees_injury(seen: Any) -> bool:
@@ -44,25 +24,12 @@ study = Study(
     cues=(
         Cue("the injury total", lambda seen: seen.fight.injury, when=_sees_injury),
         Cue("the injury bonus", lambda seen: seen.fight.injury, when=lambda s: not _sees_injury(s)),
-        Cue("your advantage", lambda seen: seen.own.band, _bands, when=lambda s: s.own.undeclared),
-        Cue(
-            "the advantage of a foe yet to declare",
-            lambda seen: seen.foe.band,
-            _bands,
-            when=lambda seen: seen.foe.undeclared,
-        ),
-        Cue(
-            "the foe's declaration",
-            _declaration,
-            _declarations,
-            is_ordered=False,
-            when=lambda seen: seen.own.undeclared,
-        ),
+        *stance_cues(idle="hold"),
         Cue("your wound penalty", lambda seen: _penalty(seen.own, seen.rules)),
         Cue("the foe's wound penalty", lambda seen: _penalty(seen.foe, seen.rules)),
     ),
     bookkeeping=("injury", "band", "bonus", "defending", "retreating", "defence"),
-    maps={"stance": ("your advantage", "the foe's declaration"), "defence": ("the injury total",)},
+    maps={"stance": STANCE_MAP, "defence": ("the injury total",)},
     readings={
         "rules.defender_sees_injury": (True, False),
         "rules.armour_use": ("first", "chosen"),
