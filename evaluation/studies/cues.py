@@ -22,7 +22,7 @@ from .positions import fighters_in
 ABSENT = -(2**30)  # what a cue reads where it means nothing
 
 _NO_YES = ("no", "yes")
-_PLURAL = re.compile("(dice|[^s]s)( to come| left)?$")
+_PLURAL = re.compile("(?!the number of).*(dice|[^s]s)( to come| left)?$")
 
 
 class Sign(NamedTuple):
@@ -43,7 +43,7 @@ class Sign(NamedTuple):
         """That the cue lies from `low` to `high`, either of which may be open."""
         if self.denial:
             return self.name if low else self.denial
-        subject = f"{self.name} {'are' if _PLURAL.search(self.name) else 'is'}"
+        subject = f"{self.name} {'are' if _PLURAL.match(self.name) else 'is'}"
         if low is not None and low == high:
             label = self.label(low)
             is_phrase = " " in label and not self.is_ordered

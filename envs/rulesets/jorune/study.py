@@ -1,7 +1,5 @@
 """What the report and the workbench need to know of `jorune`."""
 
-
-
 from ...study import Harm, Study
 from ..cues import STANCE_MAP, stance_cues
 
