@@ -21,7 +21,7 @@ from tiltyard.evaluation.strength import against_scripts
 from tiltyard.training import checkpoint
 
 SECONDS = 120
-RULESETS = ("drolleries", "jorune", "jorunequest", "skill-2d10", "jrpg-basic", "deeper-bones")
+RULESETS = dict.fromkeys(each.ruleset for each in tiltyard.list_scenarios().scenarios)
 DUELS = [*(name + variant for name in RULESETS for variant in ("", "/exits")), "deeper-bones/blind"]
 REPEATED = ("drolleries/exits", "deeper-bones/blind")  # the second is the hardest
 RUNS = [(name, seed) for name in DUELS for seed in range(3 if name in REPEATED else 1)]
@@ -41,11 +41,11 @@ def trained(folder: Path, scenario: str, **arguments: Any) -> Document:
 
 def duel(name: str, seed: int, folder: Path) -> Document:
     training = trained(folder / "agent", name, seconds=SECONDS, seed=seed)
-    learnt = tiltyard.audit(name, method="agents", agent=folder / "agent", seed=seed)
+    learnt = tiltyard.audit(name, method="agents", agent=folder / "agent", seed=seed, quick=True)
     return {
         "training": training,
         "agents": learnt.to_dict(),
-        "exact": tiltyard.audit(name).to_dict(),
+        "exact": tiltyard.audit(name, quick=True).to_dict(),
     }
 
 
