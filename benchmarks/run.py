@@ -20,6 +20,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator
+from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
@@ -131,22 +132,33 @@ def pig() -> Iterator[Row]:
     yield versus("Pig to 30", "seconds", own, "OpenSpiel's `value_iteration`", spiel, "200")
 
 
+def by_turns(*trials: Callable[[], Figures | None]) -> list[Figures | None]:
+    """Each one's median rate. They take turns, since a shared machine's speed drifts."""
+    rounds = [[each() for each in trials] for _ in range(3)]
+    return [
+        found[0] and {"rate": statistics.median(each["rate"] for each in found)}
+        for found in zip(*rounds, strict=True)
+    ]
+
+
 def steps() -> Iterator[Row]:
-    own, spiel = ours("both_sides"), peer("pyspiel", "open_spiel_steps")
-    work = "Batched Pig, both players' steps a second"
-    yield versus(work, "rate", own, "OpenSpiel's `pig`", spiel, "50")
-    own, work = (
-        ours("steps", "tiltyard/Pig-v0", "pig"),
-        "The same, one player's against `sensible`",
+    both, spiel, one = by_turns(
+        partial(ours, "both_sides"),
+        partial(peer, "pyspiel", "open_spiel_steps"),
+        partial(ours, "steps", "tiltyard/Pig-v0", "pig"),
     )
-    yield versus(work, "rate", own, "the same", spiel, "")
-    pgx = peer("pgx jax", "pgx_steps")
-    for name in ("drolleries", "drolleries/exits"):
-        own = ours("steps", DROLLERIES, name)
-        yield versus(
-            f"Batched `{name}`, steps a second", "rate", own, "Pgx `tic_tac_toe`", pgx, "1"
-        )
-    own, cards = ours("single"), peer("", "blackjack")
+    work = "Batched Pig, both players' steps a second"
+    yield versus(work, "rate", both, "OpenSpiel's `pig`", spiel, "50")
+    yield versus("The same, one player's against `sensible`", "rate", one, "the same", spiel, "")
+    names = "drolleries", "drolleries/exits"
+    pgx, *duels = by_turns(
+        partial(peer, "pgx jax", "pgx_steps"),
+        *(partial(ours, "steps", DROLLERIES, name) for name in names),
+    )
+    for name, own in zip(names, duels, strict=True):
+        work = f"Batched `{name}`, steps a second"
+        yield versus(work, "rate", own, "Pgx `tic_tac_toe`", pgx, "1")
+    own, cards = by_turns(partial(ours, "single"), partial(peer, "", "blackjack"))
     work = "One `gymnasium.make` environment, steps a second"
     yield versus(work, "rate", own, "`Blackjack-v1`", cards, "5")
 

@@ -222,6 +222,8 @@ class Single(Batch):
     def _attach(self) -> None:
         super()._attach()
         self._action, self._room = np.zeros(1, np.int64), self._make_room(False)
+        observations, masks, rewards, flags, _ = self._room
+        self._rows = observations[0], masks[0], rewards, flags[:, 0]
         # Those that need no closer look
         self._plain = range(0 if self.setup.strict else len(self.setup.game.action_names))
 
@@ -240,10 +242,9 @@ class Single(Batch):
     def _turn(self, action: int) -> Turn:
         self._action[0] = action
         self._play(self._action, self._room)
-        observations, self._masks, rewards, flags, _ = self._room
-        (terminated,), (truncated,), (illegal,) = flags.tolist()
-        seen, mask = observations[0].copy(), self._masks[0].copy()
-        return seen, rewards.item(), terminated, truncated, mask, illegal
+        self._masks, (seen, mask, reward, flags) = self._room[1], self._rows
+        terminated, truncated, illegal = flags.tolist()
+        return seen.copy(), reward.item(), terminated, truncated, mask.copy(), illegal
 
 
 def look_at(game: Game, rows: Ints) -> Outcome:

@@ -11,7 +11,7 @@ from ..agents.exact.solver import Solver, Value
 from ..envs.batch import draw_series
 from ..envs.engine.agent import Agent
 from ..envs.engine.game import Game, Option
-from ..envs.engine.memory import Ints, Reals
+from ..envs.engine.memory import Ints
 from ..envs.restrictions import Restrictions
 from ..envs.scenario import Kind
 from ..envs.survey import Choices
@@ -91,16 +91,12 @@ class ExactPricer(Pricer):
 
     def picked(self, kind: Kind, option: Option) -> float | None:
         nodes = self._solver.offers(kind.fighters, option.bit)
-        visits, chances = self._visits[nodes], self._solver.best_play.chances
+        visits, chances = self._solver.best_visits[nodes], self._solver.best_play.chances
         if not visits.any():
             return None
         return float(
             np.average(chances[self._solver.edges_of(nodes, option.action)], weights=visits)
         )
-
-    @cached_property
-    def _visits(self) -> Reals:
-        return self._solver.visits(self._solver.best_play.chances)
 
     def _value(self, fighters: range, ban: int, always: int) -> Value:
         heroes = self._solver.game.scenario.headcounts[0]

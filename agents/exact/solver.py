@@ -127,7 +127,7 @@ class Solver:
     def restaked(self, game: Game) -> "Solver":
         """For a game that differs only in what its exits cost, and so has the same graph."""
         twin = copy.copy(self)
-        for answer in ("best_play", "_with_twins_apart"):
+        for answer in ("best_play", "best_visits", "_with_twins_apart"):
             vars(twin).pop(answer, None)
         twin.game, twin._own, twin._lock = game, threading.local(), threading.RLock()
         endings = np.flatnonzero(self._bare.steps == OVER)
@@ -165,6 +165,10 @@ class Solver:
         chances[picks[picks != NO_EDGE]] = 1.0
         values = (bounds[:, LOWER] + bounds[:, UPPER]) / 2
         return BestPlay(chances, self._without_peeking(values, chances) if is_blind else values)
+
+    @_Once
+    def best_visits(self) -> Reals:
+        return self.visits(self.best_play.chances)
 
     def chances(self, heroes: Agent, foes: Agent) -> Reals:
         """The chance of each edge when these two play."""

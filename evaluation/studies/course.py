@@ -23,6 +23,7 @@ from .positions import Small, Tally
 BATCHES = 20  # of sampled fights. Their spread gives the intervals
 _T = 2.09  # Student's, for 95% with that many
 _NEGLIGIBLE = 1e-11  # of a fight
+_TRACE = 1e-19  # at one node. Over all of them it stays negligible
 _MOST_SWEEPS = 100_000
 
 
@@ -126,10 +127,11 @@ def _carry(
     resting: Reals,
     passing: Reals,
 ) -> None:
+    end = len(moving)  # The longest fights circle among the last nodes played, so this shrinks
     for _ in range(_MOST_SWEEPS):
-        left = 0.0
-        for node in range(len(moving) - 1, -1, -1):
-            if moving[node] > 0:
+        left, start, end = 0.0, end - 1, 0
+        for node in range(start, -1, -1):
+            if moving[node] > _TRACE:
                 share, moving[node] = moving[node], 0.0
                 passing[node] += share
                 for edge in range(firsts[node], firsts[node + 1]):
@@ -138,6 +140,7 @@ def _carry(
                         resting[target] += part
                     else:
                         moving[target] += part
-                        left += part * (target >= node)
+                        if target >= node:
+                            left, end = left + part, max(end, target + 1)
         if left < _NEGLIGIBLE:
             break

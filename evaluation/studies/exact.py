@@ -39,7 +39,7 @@ class ExactWitness(Witness):
     def __init__(self, solver: Solver) -> None:
         self.solver, self.game = solver, solver.game
         self._value = float(solver.best_play.values[solver.start])
-        self._visits = solver.visits(solver.best_play.chances)
+        self._visits = solver.best_visits
         self.is_mirrored = is_mirrored(self.game.scenario, self._value)
         self._asked: dict[tuple[Kind, int], tuple[Ints, Situations]] = {}
 
