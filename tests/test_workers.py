@@ -112,6 +112,7 @@ def test_losing_one_of_two_nodes_loses_nothing(cluster):
     alone = tiltyard.sweep("skill-2d10", values, workers=1)
     Pool(None, cluster.address)
     assert ray.cluster_resources()["CPU"] == len(ray.nodes()) == 2
+    assert {node["NodeManagerAddress"] for node in ray.nodes()} == {"127.0.0.1"}
     found = tiltyard.sweep("skill-2d10", values, ray=cluster.address, progress=lose_a_node)
     assert (found.rows, cluster.worker_nodes) == (alone.rows, set())
 
