@@ -4,8 +4,11 @@ Outcomes are made a batch at a time and then looked up, so that the waits for me
 """
 
 from contextlib import suppress
+from itertools import starmap
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ...envs.engine.compiler import kernel
 from ...envs.engine.flow import copy_fight, offered_actions, proceed
@@ -103,15 +106,17 @@ def _search(machine: Machine, packing: Packing, max_bytes: int) -> Draft:
         if excess := _past_the_limit(search, counts, packing, max_bytes):
             raise _refusal(machine, max_bytes, search.nodes, excess)
         if status == _FULL:
-            unfiled = search.edges - edges[search.filing]
-            _resize(draft, *map(_room, (search.nodes, search.edges, search.chances + unfiled)))
-            latest_edges.resize(len(draft.keys), refcheck=False)
+            chances = search.chances + search.edges - draft.edges[search.filing]
+            lengths = _lengths(draft, *map(_room, (search.nodes, search.edges, chances)))
+            draft = Draft(*starmap(_grown, lengths))
+            latest_edges = _grown(latest_edges, len(draft.keys))
             search.latest_edges = latest_edges.ctypes.data
             if len(index) < 1.5 * len(draft.keys):
                 index = make_index(packing, draft.keys[: search.nodes], len(draft.keys))
             finder = make_finder(packing, draft.keys, index)
         status = machine.run(_expand, draft, memory.address, finder.address, row)
-    _resize(draft, search.nodes, search.edges, search.chances)
+    for each, length in _lengths(draft, search.nodes, search.edges, search.chances):
+        each.resize((length, *each.shape[1:]), refcheck=False)
     return draft
 
 
@@ -127,16 +132,23 @@ def _past_the_limit(search: _Search, counts: Ints, packing: Packing, max_bytes: 
 
 
 def _room(used: int) -> int:
-    return int(used) + max(int(used) // 4, 50_000)
+    return int(used) + max(int(used) // 2, 50_000)
 
 
-def _resize(draft: Draft, nodes: int, edges: int, chances: int) -> None:
-    # In place, so that two copies are never held.
-    draft.keys.resize((nodes, draft.keys.shape[1]), refcheck=False)
-    draft.runs.resize(nodes, refcheck=False)
-    draft.edges.resize(nodes + 1, refcheck=False)
-    draft.targets.resize(edges, refcheck=False)
-    draft.chances.resize(chances, refcheck=False)
+def _lengths(draft: Draft, nodes: int, edges: int, chances: int) -> list[tuple[NDArray[Any], int]]:
+    """Each of a draft's arrays, and its length at this size."""
+    arrays: list[Any] = [*draft]
+    return [*zip(arrays, (nodes, nodes + 1, edges, nodes, chances), strict=True)]
+
+
+def _grown(items: NDArray[Any], length: int) -> NDArray[Any]:
+    """Not in place, since only a new array gets the large pages that speed up random reads."""
+    if length <= len(items):
+        return items
+    grown = np.zeros((length, *items.shape[1:]), items.dtype)
+    grown[: len(items)] = items
+    items.resize(0, refcheck=False)
+    return grown
 
 
 def _refusal(machine: Machine, max_bytes: int, nodes: int, why: str) -> TooLargeError:
