@@ -1,4 +1,4 @@
-"""Measures the trained agents' figures in docs/benchmarks.md. Takes 90 minutes of one core.
+"""Measures the trained agents' figures in docs/benchmarks.md. Takes 100 minutes of one core.
 
 Usage: python benchmarks/agents.py FOLDER
 
