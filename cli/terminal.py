@@ -116,20 +116,14 @@ def show_early(show: Callable[[_Result, Screen], None]) -> Callable[[_Result], N
     """Print part of a result while the work goes on."""
 
     def shown(result: _Result) -> None:
-        with bar_aside():
-            show(result, Screen())
+        for bar in _moving_bars:
+            bar.stop()
+        show(result, Screen())
+        for bar in _moving_bars:
+            bar.start()
         sys.stdout.flush()
 
     return shown
-
-
-@contextmanager
-def bar_aside() -> Iterator[None]:
-    for bar in _moving_bars:
-        bar.stop()
-    yield
-    for bar in _moving_bars:
-        bar.start()
 
 
 @contextmanager

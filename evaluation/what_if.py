@@ -57,8 +57,10 @@ def quitting(examined: Examined, terms: Terms, progress: Progress) -> Quitting |
     if witness.is_exact:
         found = on_all_cores(rows_at, trials(stakes, _EXACT_STAKES))
     else:
-        tried = trials(stakes, _SAMPLED_STAKES)
-        found = [progress(task, done / len(tried)) or rows_at(x) for done, x in enumerate(tried)]  # type: ignore[func-returns-value]
+        found, tried = [], trials(stakes, _SAMPLED_STAKES)
+        for done, trial in enumerate(tried):
+            progress(task, done / len(tried))
+            found.append(rows_at(trial))
     rows = sorted(
         (row for each in found for row in each),
         key=lambda r: (r.side != "heroes", r.option, r.stake),

@@ -17,8 +17,12 @@ class Figure(NamedTuple):
     form: str = ".2f"
 
     @property
+    def ends(self) -> Interval:
+        return self.interval or (self.value, self.value)
+
+    @property
     def margin(self) -> float:
-        low, high = self.interval or (self.value, self.value)
+        low, high = self.ends
         return max(self.value - low, high - self.value)
 
     @property

@@ -87,13 +87,13 @@ def _bars(axes: Axes, chart: Bars) -> float:
         )
         keys = [Patch(color=_COLOURS[0], label="Exact"), marks]
     for place, (name, bar) in enumerate(chart.bars.items()):
-        end = max(0, *(_ends(each)[1] for each in (bar, chart.dots.get(name, bar))))
+        end = max(0, *(each.ends[1] for each in (bar, chart.dots.get(name, bar))))
         axes.annotate(bar.plain, (end, place), (5, 0), textcoords="offset points", va="center")
     labels = [_short(name, 24, 2) for name in chart.bars]
     axes.set_yticks(places, labels)
     axes.set_ylim(len(bars) - 0.4, -0.6)
     is_share = bars[0].form.endswith("%")
-    least = min(0, *(_ends(bar)[0] for bar in bars))
+    least = min(0, *(bar.ends[0] for bar in bars))
     axes.set_xlim(least, max(0.01 if is_share else 1, axes.get_xlim()[1] * 1.22))
     axes.xaxis.set_major_locator(MaxNLocator(4))
     if is_share:
@@ -118,7 +118,7 @@ def _lines(axes: Axes, chart: Lines) -> float:
             clip_on=False,
         )
         if any(each.is_rough for each in figures):
-            lows, highs = zip(*map(_ends, figures), strict=True)
+            lows, highs = zip(*(each.ends for each in figures), strict=True)
             axes.fill_between(places, lows, highs, color=colour, alpha=0.15, linewidth=0)
         if figures and figures[0].form.endswith("%"):
             axes.yaxis.set_major_formatter(PercentFormatter(1))
@@ -198,12 +198,8 @@ def _short(text: str, width: int = 40, lines: int = 1) -> str:
     return textwrap.fill(printable, width, max_lines=lines, placeholder="\N{HORIZONTAL ELLIPSIS}")
 
 
-def _ends(figure: Figure) -> tuple[float, float]:
-    return figure.interval or (figure.value, figure.value)
-
-
 def _reach(figures: Sequence[Figure]) -> list[list[float]]:
-    return [[abs(_ends(each)[end] - each.value) for each in figures] for end in (0, 1)]
+    return [[abs(each.ends[end] - each.value) for each in figures] for end in (0, 1)]
 
 
 def learning_curve(curve: Sequence[CurvePoint], yardstick: str) -> bytes:

@@ -13,6 +13,13 @@ if TYPE_CHECKING:
     from ..workbench.cells import Outcome
     from ..workbench.comparing import Comparison
 
+# Measures, as a sentence names them
+PACE = {
+    "Rounds": "length in rounds",
+    "Empty rounds": "share of empty rounds",
+    "Rolls a round": "number of rolls a round",
+}
+
 
 def comparison_page(found: "Comparison") -> Page:
     names = ("Before", "After") if found.same_ruleset else found.scenarios
@@ -54,11 +61,8 @@ def _findings(found: "Comparison", names: Sequence[str]) -> Iterator[tuple[str, 
                 )
             else:
                 move = f"is {first} in {names[0]}, and {second} in {names[1]}"
-            subject = {
-                "Rounds": "The length in rounds",
-                "Empty rounds": "The share of empty rounds",
-            }
-            yield f"{subject.get(label, label)} {move}.", "overall"
+            subject = f"The {PACE[label]}" if label in PACE else label
+            yield f"{subject} {move}.", "overall"
 
 
 def troubles(options: Sequence[OptionRow]) -> str:

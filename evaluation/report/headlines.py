@@ -9,11 +9,10 @@ from . import course_wording
 from .blocks import Figure
 from .chapters_footing import changes_in_words
 from .sections import sections, without_twins
-from .wording import capitalised, listed, option_name, points
+from .wording import capitalised, listed, option_name, points, some_of
 
 MOST_FINDINGS = 5
 
-_MOST_NAMED = 4
 _WORRYING_STALEMATE = 0.01
 
 
@@ -88,8 +87,7 @@ def _verdicts(audit: Audit) -> Iterator[str]:
             names.append(
                 name if is_shared else f"{name} (for {listed(list(dict.fromkeys(owners)), 'and')})"
             )
-        extra = [f"{len(names) - _MOST_NAMED} more"] * (len(names) > _MOST_NAMED)
-        return capitalised(listed(names[:_MOST_NAMED] + extra, "and"))
+        return capitalised(some_of(names))
 
     def having(*verdicts: str) -> tuple[list[OptionRow], bool]:
         chosen = [row for row in rows if row.verdict in verdicts]

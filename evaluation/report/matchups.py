@@ -5,13 +5,12 @@ from typing import TYPE_CHECKING
 
 from .blocks import Bars, Block, Chart, Figure, Grid, Heading, Page, Points, Table, chapter
 from .comparison import rests_on
-from .wording import capitalised, listed
+from .wording import capitalised, listed, some_of
 
 if TYPE_CHECKING:
     from ..workbench.pairing import Matchups
     from ..workbench.picks import Pick
 
-_MOST_NAMED = 4
 _MOST_PRINTED = 10  # columns
 
 
@@ -56,10 +55,9 @@ def _in_words(picks: Sequence["Pick"]) -> Iterator[str]:
     if not beaten:
         yield "no pick is dominated: none has a rival that does as well against everything."
         return
-    more = [f"{len(beaten) - _MOST_NAMED} more"] * (len(beaten) > _MOST_NAMED)
     yield (
         f"{len(beaten)} of {len(picks)} picks {'are' if len(beaten) > 1 else 'is'} dominated by a "
-        f"rival that does as well against everything: {listed(beaten[:_MOST_NAMED] + more, 'and')}."
+        f"rival that does as well against everything: {some_of(beaten)}."
     )
 
 

@@ -35,7 +35,7 @@ def as_csv(table: Table) -> bytes:
 
 def _parts(cell: Cell) -> list[str]:
     if isinstance(cell, Figure):
-        numbers = (cell.value, *(cell.interval or (cell.value, cell.value)))
+        numbers = (cell.value, *cell.ends)
         return [f"{round(number, 6) + 0.0:.6f}".rstrip("0").rstrip(".") for number in numbers]
     return [_as_text(cell or ""), "", ""]
 

@@ -6,19 +6,13 @@ from typing import TYPE_CHECKING
 
 from ..workbench.values import as_text
 from .blocks import Block, Cell, Chart, Figure, Grid, Lines, Page, Table, chapter, figure
-from .comparison import how_found, measures_of, options_called, rests_on, troubles
-from .wording import listed
+from .comparison import PACE, how_found, measures_of, options_called, rests_on, troubles
+from .wording import listed, some_of
 
 if TYPE_CHECKING:
     from ..workbench.sweeping import Sweep, SweepRow
 
-_MOST_NAMED = 4
 _SCORE = "The heroes' score"
-_PACE = {
-    "Rounds": "length in rounds",
-    "Empty rounds": "share of empty rounds",
-    "Rolls a round": "number of rolls a round",
-}
 
 
 def sweep_page(found: "Sweep") -> Page:
@@ -45,7 +39,7 @@ def _findings(found: "Sweep") -> Iterator[tuple[str, str]]:
         )
     if points := [each for each in found.even_at if each.key == found.even_at[0].key]:
         places = [f"{x.value:.3g}{f' (with {_place(x.given)})' * bool(x.given)}" for x in points]
-        yield f"The fight is even where {points[0].key} is about {_some(places)}.", "scores"
+        yield f"The fight is even where {points[0].key} is about {some_of(places)}.", "scores"
     yield from islice(_pace(found), 1 if any(row.options for row in found.rows) else None)
     outcomes: dict[str, list[SweepRow]] = {}
     for row in found.rows:
@@ -61,12 +55,12 @@ def _where(rows: list["SweepRow"], found: "Sweep") -> str:
     for key in found.keys:
         ticks = list(dict.fromkeys(as_text(row.values[key]) for row in rows))
         if sum(as_text(row.values[key]) in ticks for row in found.rows) == len(rows):
-            return f"At {key}={_some(ticks)}"
+            return f"At {key}={some_of(ticks)}"
     return f"In {len(rows)} of the {len(found.rows)} fights, such as {_place(rows[0].values)}"
 
 
 def _pace(found: "Sweep") -> Iterator[tuple[str, str]]:
-    for label, name in _PACE.items():
+    for label, name in PACE.items():
         figures = [(x, row.values) for row in found.rows if (x := measures_of(row)[label])]
         if len({each.plain for each, _ in figures}) > 1:
             low, high = (extreme(figures, key=lambda x: x[0].value) for extreme in (min, max))
@@ -76,11 +70,6 @@ def _pace(found: "Sweep") -> Iterator[tuple[str, str]]:
 
 def _place(values: Mapping[str, object]) -> str:
     return " with ".join(f"{key}={as_text(value)}" for key, value in values.items())
-
-
-def _some(parts: list[str]) -> str:
-    more = [f"{len(parts) - _MOST_NAMED} more"] * (len(parts) > _MOST_NAMED)
-    return listed(parts[:_MOST_NAMED] + more, "and")
 
 
 def _ticks(found: "Sweep", key: str) -> list[str]:

@@ -20,6 +20,8 @@ _SENTENCES = {
     "lopsided": "{name} is worth {worth}, but the fight is too lopsided for a verdict.",
 }
 
+_MOST_NAMED = 4
+
 
 def legend(audit: Audit) -> str:
     play, foe = ("best play", "perfectly") if audit.method == "exact" else ("the agent", "well")
@@ -129,6 +131,12 @@ def capitalised(text: str) -> str:
 
 def span(ends: Sequence[float], digits: int = 2) -> str:
     return " to ".join(f"{round(end, digits) + 0.0:.{digits}f}" for end in ends)
+
+
+def some_of(parts: Sequence[str]) -> str:
+    """The first few, and how many more there are."""
+    more = [f"{len(parts) - _MOST_NAMED} more"] * (len(parts) > _MOST_NAMED)
+    return listed([*parts[:_MOST_NAMED], *more], "and")
 
 
 def listed(words: Sequence[str], conjunction: str) -> str:

@@ -9,6 +9,7 @@ from ...envs.batch import Flags
 from ...envs.settings import SIDES
 from .course import Course
 from .facts import Ending, Pace
+from .witness import rolling_steps
 
 _FEW_LEFT = 0.002
 _LONGEST = 150  # rounds
@@ -22,8 +23,7 @@ def pace(course: Course) -> Pace:
         quiet = course.carry(openings, course.opens_round, _is_eventful(course))
         empty = course.ratio(course.total(quiet), course.total(openings))
     stalemate = course.per_fight(course.visits * (course.is_last & ~course.is_ending))
-    is_roll = np.array([False, *(bool(each.roll) for each in game.ruleset.steps.values())])
-    made = course.visits * (is_roll[course.steps] & ~course.is_last)
+    made = course.visits * (rolling_steps(game)[course.steps] & ~course.is_last)
     rolls = course.ratio(course.total(made), course.total(openings), math.inf)
     return Pace(
         rounds=rounds.middle,

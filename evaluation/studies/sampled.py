@@ -19,7 +19,7 @@ from ..threads import on_all_cores
 from .course import BATCHES, Course
 from .cues import Cues
 from .positions import Tally, describe, tally
-from .witness import Policy, Situations, Witness, luck_at
+from .witness import Policy, Situations, Witness, luck_at, rolling_steps
 
 FIGHTS = 4000
 _MOST_STOPS = 2_000_000  # that are kept. Fights that drag on are sampled less
@@ -90,7 +90,7 @@ class SampledWitness(Witness):
         random, stepper = np.random.default_rng([self._seed, 1]), self._stepper()
         count = len(self._seeds)
         chosen, rolls = stepper.openings(count), np.zeros(count)
-        is_roll = np.array([False, *(bool(each.roll) for each in self.game.ruleset.steps.values())])
+        is_roll = rolling_steps(self.game)
         for fights, rows, pauses in self._walk(stepper, self._seeds):
             chancy = is_roll[header_field(rows, "_step")] | (header_field(rows, "_secret") == 1)
             rolls[fights] += chancy & pauses.going

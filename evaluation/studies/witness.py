@@ -71,6 +71,11 @@ class Witness(ABC):
         """The heroes' score from each of these positions."""
 
 
+def rolling_steps(game: Game) -> Flags:
+    """By step, from `OVER`: whether it rolls."""
+    return np.array([False, *(bool(each.roll) for each in game.ruleset.steps.values())])
+
+
 def luck_at(game: Game, steps: Ints | Small, is_secret: Flags) -> dict[Roll, Flags]:
     """Which of some positions make each roll, and which a guess."""
     rolls = {step: each.roll for step, each in game.ruleset.steps.items() if each.roll}
