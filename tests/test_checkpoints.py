@@ -3,12 +3,15 @@
 import csv
 import hashlib
 import io
+import itertools
 import json
 import shutil
 import signal
 import subprocess
 import sys
 import time
+from contextlib import closing, contextmanager
+from dataclasses import replace
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -19,7 +22,8 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 
 import tiltyard
 from tiltyard import InputError
-from tiltyard.training import checkpoint
+from tiltyard.training import checkpoint, journal
+from tiltyard.training.recipe import Budget
 
 EXITS = "drolleries/exits"
 QUICK = "jrpg-basic"
@@ -112,6 +116,51 @@ def test_ctrl_c_saves_what_the_last_checkpoint_missed(tmp_path):
     with pytest.raises(KeyboardInterrupt):
         tiltyard.train(QUICK, steps=60_000, out=tmp_path, save_every=1000, progress=interrupt)
     assert 30_000 < saved_steps(tmp_path) < 40_000
+
+
+@contextmanager
+def ctrl_c_at(line):
+    """Interrupts at the `line`th line that runs in the journal, or in a save."""
+    lines = itertools.count()
+
+    def trace(frame, event, _):
+        if frame.f_code.co_filename not in (journal.__file__, checkpoint.__file__):
+            return None
+        if event == "line" and next(lines) == line:
+            signal.raise_signal(signal.SIGINT)
+        return trace
+
+    # A background job inherits an ignored Ctrl-C.
+    handler, tracer = signal.signal(signal.SIGINT, signal.default_int_handler), sys.gettrace()
+    sys.settrace(trace)
+    try:
+        yield
+    finally:
+        sys.settrace(tracer)
+        signal.signal(signal.SIGINT, handler)
+
+
+def test_ctrl_c_at_any_line_of_a_save_leaves_the_folder_whole(trained, tmp_path):
+    start = replace(checkpoint.load(trained.out, game(EXITS)), steps=0, budget=Budget(steps=2))
+    doubled = {name: 2 * layer for name, layer in start.weights.items()}
+
+    def grade(agent):
+        return checkpoint.CurvePoint(steps=agent.steps, seconds=1, score=50, exploitability=None)
+
+    for line in itertools.count():
+        folder = tmp_path / str(line)
+        kept = journal.Journal(folder, start, 1e-9, grade)
+        kept.note(replace(start, steps=1), {})
+        try:
+            with closing(kept), ctrl_c_at(line):
+                kept.note(replace(start, steps=2, weights=doubled), {})
+            break
+        except KeyboardInterrupt:
+            saved = checkpoint.load(folder, game(EXITS))
+        assert [int(row["steps"]) for row in logged(folder)] == [1, 2][: saved.steps]
+        assert saved.done < 1 or saved.curve[-1].steps == saved.steps
+        assert len(list(folder.glob("*.npz"))) == 1
+    assert line > 40
 
 
 def test_a_save_that_fails_half_way_leaves_the_agent_before_it(trained, folder, monkeypatch):

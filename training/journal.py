@@ -2,8 +2,11 @@
 
 import csv
 import io
+import signal
+import threading
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
@@ -37,18 +40,24 @@ class Journal:
         self._board = SummaryWriter(str(folder / TENSORBOARD), purge_step=start.steps + 1)
 
     def note(self, agent: Checkpoint, losses: Mapping[str, float]) -> None:
-        self.agent = replace(agent, curve=self.agent.curve)
         run = 1 - self._start.done
         is_due = agent.done - self._graded.done >= run / _POINTS
         is_due &= agent.seconds - self._graded.seconds >= _LEAST_SECONDS_PER_POINT
-        if is_due or agent.done == 1:
-            self._log(losses, graded=True)
-        elif agent.done - self._logged.done >= run / _ROWS:
-            self._log(losses, graded=False)
-        if time.monotonic() - self._saved_at >= self._save_every:
-            self.save()
+        # Grading comes first, so that an agent is never saved as finished without its grade.
+        point = self._grade(agent) if is_due or agent.done == 1 else None
+        with _ctrl_c_put_off():
+            self.agent = replace(agent, curve=self.agent.curve)
+            if point or agent.done - self._logged.done >= run / _ROWS:
+                self._log(losses, point)
+            if time.monotonic() - self._saved_at >= self._save_every:
+                self._save()
 
-    def save(self) -> None:
+    def close(self) -> None:
+        with _ctrl_c_put_off():
+            self._save()
+            self._board.close()
+
+    def _save(self) -> None:
         if self.agent is self._start:
             return
         checkpoint.save(self.agent, self._folder)
@@ -63,15 +72,11 @@ class Journal:
         self._board.flush()
         self._saved_at = time.monotonic()
 
-    def close(self) -> None:
-        self.save()
-        self._board.close()
-
-    def _log(self, losses: Mapping[str, float], graded: bool) -> None:
+    def _log(self, losses: Mapping[str, float], point: CurvePoint | None) -> None:
         agent = self._logged = self.agent
         figures = dict(losses)
-        if graded:
-            self._graded, point = agent, self._grade(agent)
+        if point:
+            self._graded = agent
             self.agent = replace(agent, curve=(*agent.curve, point)[-_MOST_POINTS:])
             figures["score"] = point.score
             if point.exploitability is not None:
@@ -79,3 +84,20 @@ class Journal:
         for name, figure in figures.items():
             self._board.add_scalar(name, figure, agent.steps)
         self._rows.append({"steps": agent.steps, "seconds": round(agent.seconds, 2), **figures})
+
+
+@contextmanager
+def _ctrl_c_put_off() -> Iterator[None]:
+    """A save writes several files, and one cut short would leave them out of step."""
+    handler = signal.getsignal(signal.SIGINT)
+    if handler is None or threading.current_thread() is not threading.main_thread():
+        yield  # Python hears of Ctrl-C only in the main thread
+        return
+    heard = []
+    signal.signal(signal.SIGINT, lambda number, frame: heard.append(number))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, handler)
+        if heard:
+            signal.raise_signal(signal.SIGINT)
