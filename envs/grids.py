@@ -12,6 +12,7 @@ from pathlib import Path
 import python_calamine as calamine
 
 from .errors import InputError, suggest
+from .failed_formulas import failed_formulas
 from .files import decoded, read_bytes
 from .spelling import as_known, tidied
 
@@ -88,13 +89,12 @@ def _divided(text: str, separator: str, path: Path) -> Grid:
 
 
 def _tabs(raw: bytes, wanted: str | None, path: Path) -> Iterator[Grid]:
-    if raw.startswith(b"PK"):
-        with zipfile.ZipFile(io.BytesIO(raw)) as archive:
-            if sum(part.file_size for part in archive.infolist()) > LARGEST_UNPACKED:
-                raise InputError(
-                    f"{path}: unpacks to over {LARGEST_UNPACKED // 10**6} MB. "
-                    "Copy its table to a new workbook."
-                )
+    archive = zipfile.ZipFile(io.BytesIO(raw)) if raw.startswith(b"PK") else None
+    if archive and sum(part.file_size for part in archive.infolist()) > LARGEST_UNPACKED:
+        raise InputError(
+            f"{path}: unpacks to over {LARGEST_UNPACKED // 10**6} MB. "
+            "Copy its table to a new workbook."
+        )
     book = calamine.load_workbook(io.BytesIO(raw))
     if wanted is None:
         names = [
@@ -107,17 +107,25 @@ def _tabs(raw: bytes, wanted: str | None, path: Path) -> Iterator[Grid]:
         raise InputError(f"{path}: has no tab '{wanted}'. {suggest(wanted, book.sheet_names)}")
     for name in names:
         tab = book.get_sheet_by_name(name)
-        bottom, right = tab.end or (0, 0)
-        if (bottom + 1) * (right + 1) > MOST_CELLS:
-            raise InputError(
-                f"{path}: tab '{name}' reaches cell {letters(right)}{bottom + 1}, which is over "
-                f'{MOST_CELLS:,} cells. Clear the far ones, or name another tab: "{path.name}#TAB".'
-            )
+        _require_near(*(tab.end or (0, 0)), name, path)
         cells = [[_text(cell) for cell in row] for row in tab.to_python(skip_empty_area=False)]
+        for top, column, shown in failed_formulas(archive, name) if archive else ():
+            _require_near(top, column, name, path)
+            cells += [[] for _ in range(len(cells), top + 1)]
+            cells[top] += [""] * (column + 1 - len(cells[top]))
+            cells[top][column] = tidied(shown)
         for (top, column), (last, _) in tab.merged_cell_ranges or ():
             for row in cells[top + 1 : last + 1]:  # a merged cell speaks for each of its rows
                 row[column : column + 1] = cells[top][column : column + 1]
         yield Grid(path, name, {number: row for number, row in enumerate(cells, 1) if any(row)})
+
+
+def _require_near(bottom: int, right: int, tab: str, path: Path) -> None:
+    if (bottom + 1) * (right + 1) > MOST_CELLS:
+        raise InputError(
+            f"{path}: tab '{tab}' reaches cell {letters(right)}{bottom + 1}, which is over "
+            f'{MOST_CELLS:,} cells. Clear the far ones, or name another tab: "{path.name}#TAB".'
+        )
 
 
 def _text(cell: object) -> str:

@@ -10,6 +10,7 @@ from pydantic import BaseModel, TypeAdapter, ValidationError
 
 from .armoury import MOST_WEAPONS
 from .errors import InputError, nearest
+from .failed_formulas import formula_advice
 from .grids import Grid, letters, read_grids
 from .mistakes import advice, first_few
 from .settings import Name, Settings, bare, keys_of
@@ -186,6 +187,8 @@ class _Table:
 
 def _value(cell: str, kind: object) -> object:
     """What a cell says, for a key of this type."""
+    if fix := formula_advice(cell):
+        raise ValueError(fix)
     # A leading apostrophe is how a spreadsheet keeps +1 as text.
     text = plain_signs(unicodedata.normalize("NFKC", cell)).lower().removeprefix("'")
     number = _number(text)

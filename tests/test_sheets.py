@@ -12,6 +12,7 @@ import pytest
 import tomli_w
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from odf.element import Element
 from odf.opendocument import OpenDocumentSpreadsheet
 from odf.table import Table, TableCell, TableRow
 from odf.text import P
@@ -26,6 +27,7 @@ name,speed,injury,defence,ranged,price
 Maul,-1,2d4,0,no,12
 Sling,2,d4+1,1,yes,1
 """
+LIBRE_OFFICE = "urn:org:documentfoundation:names:experimental:calc:xmlns:calcext:1.0"
 HEADINGS = ["name", "speed", "injury", "defence", "ranged", "price"]
 ROWS = [
     HEADINGS,
@@ -53,6 +55,15 @@ def xlsx(tabs, edit=lambda book: None):
 
 def ods(tabs):
     def cell(value):
+        if isinstance(value, Element):
+            return value
+        if str(value).startswith("="):
+            return TableCell(formula=f"of:{value}")
+        if value == "#N/A":  # as LibreOffice saves it
+            made = TableCell(formula="of:=NA()", valuetype="string", stringvalue="")
+            made.setAttrNS(LIBRE_OFFICE, "value-type", "error")
+            made.addElement(P(text=value))
+            return made
         if isinstance(value, bool):
             return TableCell(valuetype="boolean", booleanvalue=value)
         if isinstance(value, int | float):
@@ -138,6 +149,26 @@ def test_workbooks(read, save, name):
         read(two, f"{name}#Neww")
     with pytest.raises(InputError, match="cannot be read as a workbook"):
         read(two[:200], name)
+
+
+@pytest.mark.parametrize(("save", "name"), [(xlsx, "arms.xlsx"), (ods, "arms.ods")])
+@pytest.mark.parametrize(("cell", "fault"), [("#N/A", "shows #N/A"), ("=1=1", "no saved value")])
+def test_a_formula_with_no_value_is_not_read_as_no(read, save, name, cell, fault):
+    lookups = [["Lookups", cell]] * 6
+    assert read(save({"Notes": lookups, "Arms": ROWS}), name) == WEAPONS
+    with pytest.raises(InputError, match=rf"cell E6 \(ranged\): .*{fault}"):
+        read(save({"Notes": lookups, "Arms": [*ROWS, [], ["Bow", 0, "d6", 1, cell, 3]]}), name)
+    with pytest.raises(InputError, match=rf"cell A5 \(name\): .*{fault}"):
+        read(save({"Arms": [*ROWS, [cell] * 6]}), name)
+
+
+def test_a_failed_formula_is_placed_after_repeated_cells_and_in_text(read):
+    ones = TableCell(valuetype="float", value=1, numbercolumnsrepeated=2)
+    rows = [["name", "speed", "defence", "ranged", "injury"], ["Bow", ones, "#N/A", "d6"]]
+    with pytest.raises(InputError, match=r"cell D2 \(ranged\): shows #N/A"):
+        read(ods({"Arms": rows}), "arms.ods")
+    with pytest.raises(InputError, match=r"line 3, column A \(name\): shows #REF!"):
+        read(CLEAN.replace("Maul", "#REF!"))
 
 
 def test_a_merged_cell_counts_for_each_of_its_rows(read):
