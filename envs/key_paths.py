@@ -1,6 +1,7 @@
 """Changes one value of a scenario's data, by a path such as `foes.0.weapon.speed`."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any
 
 from .armoury import own_weapons
@@ -19,6 +20,10 @@ def set_key(document: Document, key: str, value: object) -> None:
         place = ".".join(parts[:depth])
         index: str | int = part
         if isinstance(node, list):
+            if not part.isdigit() and folded(part) not in map(folded, _names(node)):
+                # A list may stand for a longer one, as a ruleset's own rows join a scenario's.
+                with suppress(InputError, LookupError):
+                    node += _at(from_document(document, "").to_dict(), path)[len(node) :]
             index = _entry(node, part, key, place)
         elif isinstance(node, dict):
             index = as_known(part, node)
@@ -38,7 +43,7 @@ def _entry(entries: list[Any], part: str, key: str, place: str) -> int:
     """Which entry of a list this part of a key means, by its number or its name."""
     if part.isascii() and part.isdigit() and int(part[:9]) < len(entries):
         return int(part)
-    names = [str(each.get("name", "")) if isinstance(each, dict) else "" for each in entries]
+    names = _names(entries)
     found = [number for number, name in enumerate(names) if name and folded(name) == folded(part)]
     if len(found) == 1:
         return found[0]
@@ -48,6 +53,10 @@ def _entry(entries: list[Any], part: str, key: str, place: str) -> int:
     elif any(names) and not (found or part.isdigit()):
         fix += f" A name will do too. {suggest(part, filter(None, names))}"
     raise InputError(f"{key}: '{part}' is not one entry of {place}. {fix}")
+
+
+def _names(entries: list[Any]) -> list[str]:
+    return [str(each.get("name", "")) if isinstance(each, dict) else "" for each in entries]
 
 
 def _list_weapon(document: Document, parts: Sequence[str]) -> None:

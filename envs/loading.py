@@ -1,6 +1,7 @@
 """Finds a scenario by name, path or value, and applies `--set` to it."""
 
 import copy
+import json
 import os
 import tomllib
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -127,6 +128,11 @@ def _placed(place: str, text: str = "") -> Iterator[None]:
             line = line_of(mistake.partition(": ")[0].split("."), text)
             lines.append(f"{place} line {line}: {mistake}" if line else f"{place} {mistake}")
         raise InputError("\n".join(lines)) from None
+
+
+def as_text(value: object) -> str:
+    """A value as it is written after `--set KEY=`."""
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
 
 
 def split_setting(text: str) -> tuple[str, object]:

@@ -1,8 +1,8 @@
 """What differs between two fights: their keys, and their verdicts."""
 
-import json
 from collections.abc import Iterator, Sequence
 
+from ..envs.loading import as_text
 from .findings import OptionRow
 from .studies.facts import VerdictChange
 
@@ -50,4 +50,4 @@ def flattened(value: object, key: str = "") -> Iterator[tuple[str, str]]:
         for name, item in value.items() if isinstance(value, dict) else enumerate(value):
             yield from flattened(item, f"{key}.{name}" if key else str(name))
     elif value != "":
-        yield key, value if isinstance(value, str) else json.dumps(value)
+        yield key, as_text(value)

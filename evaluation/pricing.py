@@ -18,7 +18,7 @@ from ..envs.survey import Choices
 from .estimates import FIRST_FIGHTS, Estimate, mean_of
 from .mirrors import is_mirrored
 from .results import to_score
-from .rollouts import Arena, Record, lead_of
+from .rollouts import MOST_FIGHTS_PER_FIGURE, Arena, Record, lead_of
 from .threads import on_all_cores
 
 # An agent plays worse the harsher a restriction is, so this share of a cost adds to its allowance.
@@ -120,7 +120,7 @@ class AgentPricer(Pricer):
         self, game: Game, agent: Agent, seed: int, allowance: float, most_fights: int | None = None
     ) -> None:
         self._game, self._seed, self.allowance = game, seed, allowance
-        self._most = most_fights or 2**62
+        self._most = most_fights or MOST_FIGHTS_PER_FIGURE
         self._arena = Arena(game, agent, agent)
         self._records: dict[Restrictions, Record] = {}
         self._free = free = self._record(range(0), 0, 0)

@@ -22,7 +22,7 @@ _FIGHTERS_PER_CALL = 4000  # between which Ctrl-C is heard
 _MOST_THREADS = 16
 _FIGHTS_IN_PYTHON = 8192  # at once
 _ROUNDS_PER_FIGURE = 8_000_000  # in a duel: a few seconds' worth
-_MOST_FIGHTS_PER_FIGURE = 1_000_000
+MOST_FIGHTS_PER_FIGURE = 1_000_000
 
 
 class Fights(NamedTuple):
@@ -114,7 +114,7 @@ class Record:
         """How many fights one figure may take. By work and not by time, to be repeatable."""
         headcount = len(self._arena.game.scenario.sheets)
         cost = self._rounds / len(self) * (1 if headcount == 2 else headcount**2 / 2)
-        return min(_MOST_FIGHTS_PER_FIGURE, int(_ROUNDS_PER_FIGURE / max(1.0, cost)))
+        return min(MOST_FIGHTS_PER_FIGURE, int(_ROUNDS_PER_FIGURE / max(1.0, cost)))
 
 
 def lead_of(
@@ -123,7 +123,7 @@ def lead_of(
     side: int,
     wanted: Callable[[float], float],
     fights: int,
-    most: int = _MOST_FIGHTS_PER_FIGURE,
+    most: int = MOST_FIGHTS_PER_FIGURE,
 ) -> Estimate:
     """How much better a side does in the first record, sampled from `fights` up until sure."""
 

@@ -14,9 +14,8 @@ from ..envs.restrictions import Restrictions
 from ..envs.settings import SIDES
 from .estimates import FIRST_FIGHTS, Estimate, sample_until_sure
 from .results import Interval
-from .rollouts import Arena, Record, lead_of
+from .rollouts import MOST_FIGHTS_PER_FIGURE, Arena, Record, lead_of
 
-_NO_LIMIT = 2**62
 _FEW_FIGHTS = 250  # to begin with, since a fight with a timid script can be very long
 
 
@@ -43,7 +42,7 @@ def gain_over(
     The fight's own value cancels, so this is the agent's exploitability if the challenger is a best
     response, and else less.
     """
-    most = most_fights or _NO_LIMIT
+    most = most_fights or MOST_FIGHTS_PER_FIGURE
     arenas = Arena(game, challenger, agent), Arena(game, agent, challenger)
     pairs = [
         [Record(arena, seed + number, each) for arena in arenas]
@@ -63,7 +62,7 @@ def against_scripts(
     game: Game, agent: Agent, seed: int, most_fights: int | None = None
 ) -> tuple[ScriptRow, ...]:
     """The agent is the opponent throughout. Failing to punish a weak one would be no mistake."""
-    most = most_fights or _NO_LIMIT
+    most = most_fights or MOST_FIGHTS_PER_FIGURE
     rows, alone = [], Record(Arena(game, agent, agent), seed)
     for name in game.ruleset.scripts:
         script = ScriptedAgent(game.ruleset, name)

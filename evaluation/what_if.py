@@ -1,13 +1,12 @@
 """The parts of an audit that look at other fights: other stakes, and other readings of a rule."""
 
-import json
 from collections.abc import Iterator
 from dataclasses import replace
 
 from ..agents.exact.solver import Solver
 from ..envs.engine.game import Game
 from ..envs.errors import TooLargeError
-from ..envs.loading import load_scenario
+from ..envs.loading import as_text, load_scenario
 from ..envs.scenario import Scenario
 from ..training.checkpoint import Checkpoint
 from ..training.recipe import Budget
@@ -87,7 +86,7 @@ def readings(examined: Examined, terms: Terms, progress: Progress) -> Iterator[R
     others = {}
     for key, values in scenario.ruleset.study.readings.items():
         for value in values:
-            setting = f"{key}={value if isinstance(value, str) else json.dumps(value)}"
+            setting = f"{key}={as_text(value)}"
             others[setting] = load_scenario(scenario, {key: value})
     others = {setting: other for setting, other in others.items() if other != scenario}
     for done, (setting, other) in enumerate(others.items()):
@@ -134,7 +133,8 @@ def score_of(scenario: Scenario, examined: Examined, terms: Terms) -> Estimate |
 
 def _lighter(examined: Examined, terms: Terms) -> Terms:
     budget = _part_of(examined.trained, _FOR_A_READING) if examined.trained else terms.budget
-    return replace(terms, budget=budget, fights=min(terms.fights or 2**62, _FIGHTS_FOR_A_READING))
+    most = _FIGHTS_FOR_A_READING
+    return replace(terms, budget=budget, fights=min(terms.fights or most, most))
 
 
 def _part_of(trained: Checkpoint, share: float) -> Budget:

@@ -33,6 +33,15 @@ def test_rows_join_the_rulesets_own_and_an_empty_list_leaves_none():
     assert Replay(game(RULESET, rows())).roll(15, 5).waiting_for == "attack"
 
 
+def test_the_rulesets_own_rows_can_be_changed_after_the_list_is_set():
+    changes = rows("{name='smite'}"), "rules.manoeuvres.dodge.uses=0"
+    assert offered(*changes) == ["attack", "smite", "power-attack", "potion"]
+    with pytest.raises(tiltyard.InputError, match="Did you mean 'dodge'"):
+        offered(changes[0], "rules.manoeuvres.dodg.uses=0")
+    with pytest.raises(tiltyard.InputError, match="It is empty"):
+        offered(rows(), changes[1])
+
+
 def test_a_row_of_the_same_name_changes_only_what_it_gives():
     scenario = tiltyard.load_scenario(RULESET, [rows("{name='Dodge', Defense=6}")])
     dodge, *others = scenario.to_dict()["rules"]["manoeuvres"]

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from itertools import islice
 from typing import TYPE_CHECKING
 
-from ..workbench.values import as_text
+from ...envs.loading import as_text
 from .blocks import Block, Cell, Chart, Figure, Grid, Lines, Page, Table, chapter, figure
 from .comparison import PACE, how_found, measures_of, options_called, rests_on, troubles
 from .wording import listed, some_of

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING
 
-from ..workbench.values import as_text
+from ...envs.loading import as_text
 from .blocks import Bars, Block, Chapter, Chart, Figure, Page, Table, chapter, figure
 from .comparison import overall, rests_on, troubles, verdicts
 from .wording import listed

@@ -8,9 +8,10 @@ import numpy as np
 
 from ...envs.dice import Bonus
 from ...envs.errors import InputError
+from ...envs.loading import as_text
 from ...envs.scenario import Scenario
 from ..changes import flattened
-from .values import Axis, as_text, changed
+from .values import Axis, changed
 
 Setting = tuple[int, ...]  # a notch of each dial
 

@@ -1,6 +1,5 @@
 """`KEY=V1,V2,...`: the values that one key may take."""
 
-import json
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
@@ -8,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...envs.errors import InputError
-from ...envs.loading import load_scenario, split_setting
+from ...envs.loading import as_text, load_scenario, split_setting
 from ...envs.scenario import Scenario
 
 MOST_VALUES = 200
@@ -56,10 +55,6 @@ def _parse(text: str) -> Axis:
         else:
             values.append(split_setting(f"{key}={item}")[1])
     return Axis(key, tuple(values))
-
-
-def as_text(value: object) -> str:
-    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
 
 
 def changed(scenario: Scenario, values: Mapping[str, object]) -> Scenario:
