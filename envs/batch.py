@@ -8,6 +8,7 @@ import numpy as np
 from gymnasium import spaces
 from numpy.typing import NDArray
 
+from .blame import is_plugin
 from .engine.agent import Agent
 from .engine.game import Game
 from .engine.machine import Machine
@@ -17,7 +18,7 @@ from .engine.sampler import BOTH_SIDES, WAIT, observe_side, step_fights
 from .engine.state import Header, header_field
 from .engine.table import PASS
 from .engine.views import layout
-from .errors import InputError, require_whole
+from .errors import InputError, RulesError, require_whole
 from .restrictions import Restrictions
 
 MAX_ROUNDS = 1000
@@ -204,13 +205,23 @@ class Batch:
         )
 
     def _play(self, actions: Ints, room: _Room) -> int:
-        restricted = bool(self.setup.restrictions)
-        ended = self.machine.run(
-            step_fights, self.fights, self._openings, self._shares, actions, restricted, *room
-        )
+        machine = self.machine
+        try:
+            ended = self._step(self.fights, actions, room)
+        except RulesError:
+            if is_plugin(machine.game.ruleset) and len(self.fights) > 1:
+                machine.table.keeps_calls = True  # to find the line at which that fight failed
+                self._step(np.array([machine.before]), np.array([machine.table.choice]), room)
+            raise
         if self._narrator and room[3][:2, 0].any():
             self._narrator.lines.append(self._narrator.ending())
         return ended
+
+    def _step(self, fights: Ints, actions: Ints, room: _Room) -> int:
+        restricted = bool(self.setup.restrictions)
+        return self.machine.run(
+            step_fights, fights, self._openings, self._shares, actions, restricted, *room
+        )
 
 
 class Single(Batch):

@@ -54,9 +54,8 @@ class Arena:
             # The middle of three, so that no other thread writes to a cache line of it
             machine, row = self._idle.get(), np.tile(opening, (3, 1))[1]
             try:
-                return machine.run(
-                    play_out, opening, row, series[some], results[some], rounds[some]
-                )
+                ours = series[some], results[some], rounds[some]
+                return machine.hurry(lambda: machine.run(play_out, opening, row, *ours))
             finally:
                 self._idle.put(machine)
 

@@ -216,3 +216,19 @@ def test_a_mistake_in_sampled_play_is_found_by_check_and_by_the_environment(tmp_
     envs = gymnasium.make_vec(rulesets.env_id(name), 100)
     with pytest.raises(InputError, match=message):
         envs.reset(seed=0)
+
+
+def test_a_mistake_in_one_fight_of_a_batch_is_placed_at_its_line(tmp_path):
+    name, path = variant(
+        tmp_path, "score += fight.pot", "score -= fight.pot * (1 - fight.actor.side)"
+    )
+    load_plugin(path)
+    envs = gymnasium.make_vec(rulesets.env_id(name), 8)
+    message = r"game\.py, line 54: after this, score is -"
+    for _ in range(2):
+        envs.reset(seed=0)
+        envs.step([1] * 8)
+        with pytest.raises(InputError, match=message):
+            envs.step([1, 1, 1, 1, 1, 2, 1, 1])
+    with pytest.raises(InputError, match=message):
+        tiltyard.evaluate(name, heroes="sensible", foes="random", exact=False)

@@ -3,7 +3,6 @@
 Outcomes are made a batch at a time and then looked up, so that the waits for memory overlap.
 """
 
-from contextlib import suppress
 from itertools import starmap
 from typing import Any
 
@@ -19,7 +18,7 @@ from ...envs.engine.state import FIRST_STATE_SLOT, Header, Step
 from ...envs.engine.streams import advance, scramble
 from ...envs.engine.table import ENUMERATE, OVER, PASS
 from ...envs.engine.views import Parcel, View, layout
-from ...envs.errors import RulesError, TooLargeError
+from ...envs.errors import TooLargeError
 from .graph import Draft
 from .keys import EMPTY, Finder, Packing, make_finder, make_index
 from .limits import describe_size
@@ -70,15 +69,7 @@ _OUTCOME_WORDS = len(layout(_Outcome))
 
 def explore(machine: Machine, packing: Packing, max_bytes: int) -> Draft:
     """Node 0 is where the fight starts."""
-    table = machine.table
-    if table.keeps_calls:  # That slows a plug-in. So search without, and again to place a mistake
-        table.keeps_calls = False
-        try:
-            with suppress(RulesError):
-                return _search(machine, packing, max_bytes)
-        finally:
-            table.keeps_calls = True
-    return _search(machine, packing, max_bytes)
+    return machine.hurry(lambda: _search(machine, packing, max_bytes))
 
 
 def _search(machine: Machine, packing: Packing, max_bytes: int) -> Draft:

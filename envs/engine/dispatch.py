@@ -88,8 +88,12 @@ class Desk(Table):
 
     keeps_calls: bool
     before: int  # the address of a copy of the fight
-    code: int
+    code: int  # 0 where what is kept is a whole step of a batch's fight, and `choice` its action
     choice: int
+
+    def keep(self, fight: int, code: int, choice: int) -> None:
+        self.code, self.choice = code, choice
+        copy_fight(fight, Header(self.before, self._root))
 
 
 @cache
@@ -100,8 +104,7 @@ def recorder(ruleset: Ruleset) -> Routine:
     def record(root: int, address: int, code: int, choice: int) -> int:
         desk = Desk(root, root)
         if desk.keeps_calls:
-            desk.code, desk.choice = code, choice
-            copy_fight(address, Header(desk.before, root))
+            desk.keep(address, code, choice)
         try:
             return perform(root, address, code, choice)
         except Exception:  # C would print it. `Table.invoke` sees that the call did not finish

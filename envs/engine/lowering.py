@@ -356,7 +356,8 @@ _primitive(memory.add_rows, types.int64, _add_rows)
 def _letters(_: Untyped, text: Untyped) -> Untyped:
     def build(context: Untyped, builder: Untyped, _: Untyped, args: Untyped) -> Untyped:
         string = context.make_helper(builder, types.unicode_type, args[0])
-        size = builder.shl(builder.zext(string.kind, _INT), _INT(memory.ADDRESS_BITS))
+        extra = builder.sub(builder.zext(string.kind, _INT), _INT(1))
+        size = builder.shl(extra, _INT(memory.ADDRESS_BITS))
         return builder.add(builder.ptrtoint(string.data, _INT), size)
 
     return signature(types.int64, types.unicode_type), build

@@ -1,6 +1,7 @@
 """The memory that one user of a game runs it in, and the errors that come out of it."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Concatenate, ParamSpec, TypeVar
 
 import numpy as np
@@ -65,8 +66,8 @@ class Machine:
         table.lows, table.highs = self._lows.ctypes.data, self._highs.ctypes.data
         table.digits, table.sizes = (row.ctypes.data for row in self._odometer)
         table.mix, table.last_step = self._mix.ctypes.data, 1
-        self._before = np.zeros(table.width, np.int64)
-        table.before, table.keeps_calls = self._before.ctypes.data, is_plugin(ruleset)
+        self.before = np.zeros(table.width, np.int64)
+        table.before, table.keeps_calls = self.before.ctypes.data, is_plugin(ruleset)
         table.rules = self._rules(interpret or jit_is_off())
         self.blank = self._blank_fight(rules, sheets)
 
@@ -115,6 +116,17 @@ class Machine:
         if self._error is not None:
             raise self._explain(RulesError())
         return result
+
+    def hurry(self, work: Callable[[], _Result]) -> _Result:
+        """For work that can be done twice: a plug-in's calls are kept only after it has failed."""
+        if self.table.keeps_calls:
+            self.table.keeps_calls = False
+            try:
+                with suppress(RulesError):
+                    return work()
+            finally:
+                self.table.keeps_calls = True
+        return work()
 
     def _stop(self, error: BaseException) -> None:
         self._error = self._error or error

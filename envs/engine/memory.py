@@ -83,13 +83,16 @@ def add_rows(sums: int, lanes: int, rows: int, stride: int, weights: int, count:
 
 
 def text_handle(text: str) -> int:
-    """A number that stands for a constant string: its address and its bytes per letter."""
-    return ctypes.addressof(_interned(text)) + (4 << ADDRESS_BITS)
+    """A number that stands for a constant string: its address, and its bytes per letter less 1.
+
+    So plain text's is its bare address, which compiled code does not work out ahead of need.
+    """
+    return ctypes.addressof(_interned(text)) + (4 - 1 << ADDRESS_BITS)
 
 
 def read_handle(handle: int) -> str:
-    size, address = divmod(handle, 1 << ADDRESS_BITS)
-    length = 0
+    extra, address = divmod(handle, 1 << ADDRESS_BITS)
+    size, length = extra + 1, 0
     while any(ctypes.string_at(address + length, size)):
         length += size
     return ctypes.string_at(address, length).decode(_ENCODINGS[size])

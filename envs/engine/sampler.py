@@ -5,6 +5,7 @@ from numpy.typing import NDArray
 
 from ..errors import RulesError
 from .compiler import kernel
+from .dispatch import Desk
 from .flow import (
     MOST_STEPS,
     check_ranges,
@@ -66,6 +67,8 @@ def play_on(fight: Header, action: int) -> None:
         if action >= table.first_target:
             enemy_named_by(fight, action)._picked_on += 1
         proceed(fight, action)
+        if Desk(fight._root, fight._root).keeps_calls:  # while the call at fault is the last one
+            check_ranges(fight)
         action = PASS
         steps_left -= 1
         if steps_left == 0:
@@ -143,10 +146,15 @@ def step_fights(
     fight that ends starts anew at once, and leaves its last observation in the next free row.
     Gives how many did.
     """
-    ended = 0
+    ended, desk = 0, Desk(root, root)
     row_bytes = 4 * observations.shape[1]
+    # Keeping each call slows a plug-in. A fight that fails can be stepped again, alone.
+    keeps_fights = desk.keeps_calls and len(fights) > 1
+    desk.keeps_calls ^= keeps_fights
     for row in range(len(fights)):
         fight = Header(fights.ctypes.data + WORD * row * fights.shape[1], root)
+        if keeps_fights:
+            desk.keep(fight._address, 0, actions[row])
         rewards[row] = 0.0
         flags[0, row] = flags[1, row] = flags[2, row] = False
         restart = fight._reported and actions[row] != WAIT
@@ -174,6 +182,7 @@ def step_fights(
         legal = legal_actions(fight)
         for action in range(masks.shape[1]):
             masks[row, action] = legal >> action & 1
+    desk.keeps_calls |= keeps_fights
     return ended
 
 
