@@ -134,7 +134,7 @@ def pig() -> Iterator[Row]:
 
 def by_turns(*trials: Callable[[], Figures | None]) -> list[Figures | None]:
     """Each one's median rate. They take turns, since a shared machine's speed drifts."""
-    rounds = [[each() for each in trials] for _ in range(3)]
+    rounds = [[each() for each in trials] for _ in range(7)]
     return [
         found[0] and {"rate": statistics.median(each["rate"] for each in found)}
         for found in zip(*rounds, strict=True)

@@ -97,8 +97,8 @@ class Batch:
         """Start this share of new fights from these rows of `fights`, not from the beginning."""
         extra = np.full(len(positions), share / max(1, len(positions)))
         totals = np.cumsum([*(1 - share) * self._weights, *extra])
-        self._openings = np.concatenate([self._blanks, positions])
-        self._shares = totals / totals[-1]
+        openings = np.concatenate([self._blanks, positions])
+        self._starts = openings, totals / totals[-1], bool(self.setup.restrictions)
 
     def __getstate__(self) -> dict[str, Any]:
         state = {name: value for name, value in vars(self).items() if name != "machine"}
@@ -178,7 +178,8 @@ class Batch:
                 f"not {chosen.size} of type {chosen.dtype}."
             )
         chosen = chosen.astype(np.int64).ravel()
-        if chosen.view(np.uint64).max() >= count:
+        unsigned = chosen.view(np.uint64)
+        if unsigned[unsigned.argmax()] >= count:  # far quicker than `max`
             raise InputError(f"Actions are numbered from 0 to {count - 1}.")
         if self.setup.strict:
             self._refuse_illegal(chosen, self._masks)
@@ -205,23 +206,20 @@ class Batch:
         )
 
     def _play(self, actions: Ints, room: _Room) -> int:
-        machine = self.machine
+        machine, (openings, shares, restricted) = self.machine, self._starts
         try:
-            ended = self._step(self.fights, actions, room)
+            ended = machine.run(
+                step_fights, self.fights, actions, openings, shares, restricted, *room
+            )
         except RulesError:
             if is_plugin(machine.game.ruleset) and len(self.fights) > 1:
                 machine.table.keeps_calls = True  # to find the line at which that fight failed
-                self._step(np.array([machine.before]), np.array([machine.table.choice]), room)
+                fight, action = np.array([machine.before]), np.array([machine.table.choice])
+                machine.run(step_fights, fight, action, openings, shares, restricted, *room)
             raise
         if self._narrator and room[3][:2, 0].any():
             self._narrator.lines.append(self._narrator.ending())
         return ended
-
-    def _step(self, fights: Ints, actions: Ints, room: _Room) -> int:
-        restricted = bool(self.setup.restrictions)
-        return self.machine.run(
-            step_fights, fights, self._openings, self._shares, actions, restricted, *room
-        )
 
 
 class Single(Batch):

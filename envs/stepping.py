@@ -13,9 +13,8 @@ from .engine.flow import check_ranges, legal_actions, proceed, result
 from .engine.game import Game
 from .engine.machine import Machine
 from .engine.memory import WORD, Ints, Reals
-from .engine.sampler import ask_agent, open_round
+from .engine.sampler import ask_agent, deal_dice, open_round
 from .engine.state import Header, header_field
-from .engine.streams import advance, scramble
 from .engine.table import OVER, PASS
 
 
@@ -78,7 +77,7 @@ def _to_pause(
     for row in range(len(rows)):
         fight = Header(rows.ctypes.data + WORD * row * rows.shape[1], root)
         if is_new:
-            fight._dice, fight._whim = scramble(fight._seed), scramble(advance(fight._seed))
+            deal_dice(fight)
         action, may_pause, going = actions[row], is_new, False
         while fight._step != OVER:
             opens_round = fight._table.steps[fight._step].opens_round

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import cache, wraps
 from types import FunctionType
-from typing import Any, ParamSpec, TypeVar, cast
+from typing import Any, TypeVar, TypeVarTuple, cast
 
 import numba
 from numba.core.ccallback import CFunc
@@ -14,7 +14,7 @@ from .linking import KernelCompiler
 from .memory import Routine
 from .sources import Sources
 
-_Arguments = ParamSpec("_Arguments")
+_Arguments = TypeVarTuple("_Arguments")
 _Result = TypeVar("_Result")
 
 # Compiled code never allocates, so it can do without reference counts.
@@ -25,19 +25,19 @@ def jit_is_off() -> bool:
     return bool(numba.config.DISABLE_JIT)
 
 
-def kernel(function: Callable[_Arguments, _Result]) -> Callable[_Arguments, _Result]:
+def kernel(function: Callable[[*_Arguments], _Result]) -> Callable[[*_Arguments], _Result]:
     """Mark a function that Python calls and that runs compiled."""
     if jit_is_off():
         return function
 
     @cache
-    def compiled() -> Callable[_Arguments, _Result]:
+    def compiled() -> Callable[[*_Arguments], _Result]:
         with global_compiler_lock:  # or two threads would each make one
-            return cast(Callable[_Arguments, _Result], _compiled_kernel(function))
+            return cast(Callable[[*_Arguments], _Result], _compiled_kernel(function))
 
     @wraps(function)
-    def run(*args: _Arguments.args, **kwargs: _Arguments.kwargs) -> _Result:
-        return compiled()(*args, **kwargs)
+    def run(*args: *_Arguments) -> _Result:
+        return compiled()(*args)
 
     return run
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Concatenate, ParamSpec, TypeVar
+from typing import TypeVar, TypeVarTuple
 
 import numpy as np
 
@@ -18,7 +18,7 @@ from .state import Fate, Header, Step
 from .table import MOST_ROLLS, Table
 from .views import Block, Parcel, layout
 
-_Arguments = ParamSpec("_Arguments")
+_Arguments = TypeVarTuple("_Arguments")
 _Result = TypeVar("_Result")
 
 
@@ -102,15 +102,10 @@ class Machine:
             self._callbacks[function] = Callback(function, self._stop)
         return self._callbacks[function].pointer
 
-    def run(
-        self,
-        kernel: Callable[Concatenate[int, _Arguments], _Result],
-        *args: _Arguments.args,
-        **kwargs: _Arguments.kwargs,
-    ) -> _Result:
+    def run(self, kernel: Callable[[int, *_Arguments], _Result], *args: *_Arguments) -> _Result:
         """Call a kernel whose first argument is the root."""
         try:
-            result = kernel(self.root, *args, **kwargs)
+            result = kernel(self.root, *args)
         except RulesError as error:
             raise self._explain(error) from None
         if self._error is not None:

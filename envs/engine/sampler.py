@@ -103,12 +103,17 @@ def open_round(fight: Header) -> None:
     fight._table.narrate(ROUND, 0, 0, fight._round)
 
 
+def deal_dice(fight: Header) -> None:
+    """From the fight's seed, until the next round opens."""
+    fight._dice, fight._whim = scramble(fight._seed), scramble(advance(fight._seed))
+
+
 def start(fight: Header, opening: int, series: int) -> None:
     """Begin the fight whose seed is the series' current number."""
     copy_fight(opening, fight)
     fight._series = series
     fight._seed = scramble(series)
-    fight._dice, fight._whim = scramble(fight._seed), scramble(advance(fight._seed))
+    deal_dice(fight)
     play_on(fight, PASS)
 
 
@@ -130,9 +135,9 @@ def _viewer(fight: Header) -> int:
 def step_fights(
     root: int,
     fights: Ints,
+    actions: Ints,
     openings: Ints,
     shares: Reals,
-    actions: Ints,
     with_restrictions: bool,
     observations: NDArray[np.float32],
     masks: NDArray[np.int8],
