@@ -35,7 +35,6 @@ TEN_TIMES = [
     "heroes.0.armour=24",
     "foes.0.armour=24",
 ]
-MOOKS = ("deeper-bones", "--set", "foes.0.count=3", "--set", "foes.0.hit_dice=1d8")
 VERDICT = re.compile("situational|marginal|dominant|dead")
 
 
@@ -219,11 +218,27 @@ def growth() -> Iterator[Row]:
     yield Row(work, costs, "12 against 1", f"costs {figure(rates[0] / rates[-1])}", "12")
 
 
-def largest() -> Iterator[Row]:
-    done = tiltyard("solve", *MOOKS, "--max-memory", "8GB", "--json")
+def mooks(what: str, count: int, *changes: str, memory: str = "8GB") -> Row:
+    changes = (f"foes.0.count={count}", "foes.0.hit_dice=1d8", *changes)
+    flags = [each for change in changes for each in ("--set", change)]
+    done = tiltyard("solve", "deeper-bones", *flags, "--max-memory", memory, "--json")
     states = json.loads("".join(line for _, line in done.lines))["states"]
-    work = f"`deeper-bones`, one hero against three mooks: {states:,} states"
-    yield Row(work, f"{done.seconds:.0f} s, {done.peak / 1e9:.1f} GB", target="8 GB")
+    spent = f"{done.seconds:.0f} s, {done.peak / 1e9:.1f} GB"
+    return Row(f"{what}: {states:,} states", spent, target="8 GB")
+
+
+def crowd() -> Iterator[Row]:
+    yield mooks("`deeper-bones`, one hero against three mooks", 3)
+
+
+def largest() -> Iterator[Row]:
+    """`--max-memory` allows for an audit, which needs twice as much."""
+    for dice in (6, 7):
+        what = f"The same, for a hero of {dice} hit dice"
+        yield mooks(what, 3, f"heroes.0.hit_dice={dice}d8", memory="20GB")
+    for count, bank in ((4, 4), (6, 1)):
+        what = f"One hero against {count} mooks, with `bank_limit = {bank}`"
+        yield mooks(what, count, f"rules.bank_limit={bank}", memory="20GB")
 
 
 def rulesets() -> Iterator[Row]:
@@ -254,8 +269,8 @@ def strength() -> Iterator[Row]:
         yield Row(f"Exploitability after 60 s on `{name}`", f"{points:.3f} points", target="0.15")
 
 
-USUAL = (pig, steps, training, audit, start, compiling, threads, growth, largest)
-EXTRA = (rulesets, batches, refusal, strength)
+USUAL = (pig, steps, training, audit, start, compiling, threads, growth, crowd)
+EXTRA = (largest, rulesets, batches, refusal, strength)
 
 
 def main(names: list[str]) -> None:

@@ -1,4 +1,4 @@
-"""Finds what it can wrong with a plug-in's ruleset before anything is compiled."""
+"""Finds what it can wrong with a plug-in's ruleset before compiling, and limits its loops."""
 
 import builtins
 import dataclasses
@@ -12,6 +12,7 @@ import numpy as np
 
 from .blame import Place, PluginError, not_defined, place_of_field, plugin_files
 from .charts import Chart
+from .endless_loops import limit_loops
 from .engine.compiler import jit_is_off
 from .engine.dispatch import dispatcher
 from .engine.ruleset import Ruleset
@@ -51,6 +52,7 @@ def vet(ruleset: Ruleset, place: str) -> None:
     for function in (*sources.helpers, *(getattr(each, "fget", each) for each in members)):
         if isinstance(function, FunctionType) and function.__code__.co_filename in plugin_files:
             _vet_names(function, set(layout(Fighter)) - set(layout(ruleset.fight)))
+            limit_loops(function)
 
 
 def _vet_fields(view: type, base: type) -> None:

@@ -190,6 +190,7 @@ MISTAKES = [
     # As it runs
     ("return throw", "return 0", "def next_player", "must end by returning"),
     (GROW, f"{GROW} + 0 // (fight.pot - 7)", "0 //", "this divides by zero"),
+    (GROW, f"while face > 5: face |= 1\n    {GROW}", "while", "went round 100,000 times"),
     (GROW, "fight.pot += fight.target.score", "target", "there is no such fighter"),
     (GROW, "fight.pot += 10 * face", "10 *", "pot is 20, outside 0 to 19. Its range is on line 20"),
     ("return next_player\n\n", "pass\n\n", "def move", "must end by returning the next step"),
@@ -206,6 +207,13 @@ def test_a_mistake_is_reported_at_its_own_line(tmp_path, old, new, line, words):
     number = int(re.match(r"game\.py, line (\d+): ", said)[1])
     assert quoted.strip() == path.read_text().splitlines()[number - 1].strip()
     assert (line in quoted, words in said) == (True, True), done.stderr
+
+
+def test_a_loop_that_ends_is_left_as_it_is(tmp_path):
+    loops = "while face:\n        fight.pot += 1\n        face -= 1\n    else:\n        face = 9"
+    name, path = variant(tmp_path, GROW, f"{loops}\n    assert face == 9")
+    load_plugin(path)
+    assert tiltyard.solve(name, overrides=["rules.goal=20"]).score == pytest.approx(61.5558550)
 
 
 def test_a_mistake_in_sampled_play_is_found_by_check_and_by_the_environment(tmp_path):
