@@ -2,6 +2,7 @@
 
 import csv
 import json
+import re
 from itertools import count
 
 import numpy as np
@@ -175,11 +176,17 @@ def test_optuna_finds_a_far_change_and_none_smaller_works(tmp_path):
 def test_tune_says_when_none_is_found_and_writes_no_scenario(tmp_path):
     shown = run("tune", SKILL, "--vary", "foes.0.attack=4..12", "--out", ".").stdout
     assert "None was found: no change in these ranges works" in shown
+    assert re.search(r"The nearest miss is foes\.0\.attack=\d+: .*take-10 is dead", shown)
     assert not (tmp_path / "tuned.toml").exists()
     faults = [row["Faults"] for row in read_csv(tmp_path / "trials.csv")]
     assert len(faults) == 9
     assert all("take-10 is dead" in each for each in faults)
     assert "the score moves too far" in faults[-1]
+
+
+def test_tune_owns_up_to_changes_that_it_could_not_solve():
+    shown = run("tune", SKILL, "--vary", "foes.0.count=1,12", "--max-memory", "50MB").stdout
+    assert "could not be solved, and so count as not working: 1." in shown
 
 
 def test_tune_does_not_pass_off_withdrawing_an_option_as_a_cure():

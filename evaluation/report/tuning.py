@@ -54,7 +54,18 @@ def _findings(found: "Tuning") -> Iterator[tuple[str, str]]:
             "None was found. Some changes are untried, so raise --trials.",
             "trials",
         )
-    yield f"As it stands, {troubles(found.before.options)}.", "trials"
+    solved = [trial for trial in found.trials[1:] if trial.score is not None]
+    if solved and not found.found:
+        near = min(solved, key=lambda trial: (len(trial.faults), trial.size))
+        faults = listed(near.faults, "and")
+        yield f"The nearest miss is {_in_words(near.changes)}: {faults}.", "trials"
+    if unsolved := len(found.trials[1:]) - len(solved):
+        yield (
+            f"Changes that could not be solved, and so count as not working: {unsolved}.",
+            "trials",
+        )
+    length = f", and a fight lasts {found.trials[0].rounds:.1f} rounds"
+    yield f"As it stands, {troubles(found.before.options)}{length}.", "trials"
     if found.path:
         yield f"The tuned scenario is {found.path}.", "trials"
 
