@@ -35,7 +35,7 @@ def failed_formulas(book: ZipFile, tab: str) -> Iterator[Failure]:
             yield from _in_ods(book, tab)
         elif "xl/workbook.xml" in book.namelist():
             yield from _in_xlsx(book, tab)
-    except (ParseError, KeyError, ValueError) as error:  # calamine lets some of these pass
+    except (ParseError, LookupError, ValueError) as error:  # calamine lets some of these pass
         raise BadZipFile(f"tab '{tab}' is damaged: {error}") from None
 
 
