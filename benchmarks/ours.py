@@ -89,7 +89,7 @@ def threads(cores: list[int]) -> Figures:
 
     def on_one_and_two(work: Callable[[], Any]) -> list[float]:
         answer, seconds = work(), ([], [])
-        for count in (1, 2) * 3:
+        for count in (1, 2) * 7:
             os.sched_setaffinity(0, cores[:count])
             found, taken = timed(work)
             if found != answer:

@@ -35,6 +35,7 @@ TEN_TIMES = [
     "heroes.0.armour=24",
     "foes.0.armour=24",
 ]
+TURNS = 5
 VERDICT = re.compile("situational|marginal|dominant|dead")
 
 
@@ -133,7 +134,7 @@ def pig() -> Iterator[Row]:
 
 def by_turns(*trials: Callable[[], Figures | None]) -> list[Figures | None]:
     """Each one's median rate. They take turns, since a shared machine's speed drifts."""
-    rounds = [[each() for each in trials] for _ in range(7)]
+    rounds = [[each() for each in trials] for _ in range(TURNS)]
     return [
         found[0] and {"rate": statistics.median(each["rate"] for each in found)}
         for found in zip(*rounds, strict=True)
@@ -163,7 +164,9 @@ def steps() -> Iterator[Row]:
 
 
 def training() -> Iterator[Row]:
-    own, plain = ours("training", "drolleries/exits", 10), peer("", "default_ppo")
+    own, plain = by_turns(
+        partial(ours, "training", "drolleries/exits", 10), partial(peer, "", "default_ppo")
+    )
     yield versus("Training, steps a second", "rate", own, "MaskablePPO's defaults", plain, "150")
 
 
