@@ -77,7 +77,7 @@ def _to_pause(
     for row in range(len(rows)):
         fight = Header(rows.ctypes.data + WORD * row * rows.shape[1], root)
         if is_new:
-            deal_dice(fight)
+            deal_dice(fight, 0)
         action, may_pause, going = actions[row], is_new, False
         while fight._step != OVER:
             opens_round = fight._table.steps[fight._step].opens_round

@@ -98,14 +98,14 @@ def ask_agent(fight: Header, legal: int) -> int:
 def open_round(fight: Header) -> None:
     # Each round has its own dice, so two fights with one seed stay alike after they part ways.
     fight._round += 1
-    fight._dice = scramble(advance(fight._seed, 2 * fight._round))
-    fight._whim = scramble(advance(fight._seed, 2 * fight._round + 1))
+    deal_dice(fight, fight._round)
     fight._table.narrate(ROUND, 0, 0, fight._round)
 
 
-def deal_dice(fight: Header) -> None:
-    """From the fight's seed, until the next round opens."""
-    fight._dice, fight._whim = scramble(fight._seed), scramble(advance(fight._seed))
+def deal_dice(fight: Header, for_round: int) -> None:
+    """From the fight's seed. Round 0 is whatever is played before a round opens."""
+    fight._dice = scramble(advance(fight._seed, 2 * for_round))
+    fight._whim = scramble(advance(fight._seed, 2 * for_round + 1))
 
 
 def start(fight: Header, opening: int, series: int) -> None:
@@ -113,7 +113,7 @@ def start(fight: Header, opening: int, series: int) -> None:
     copy_fight(opening, fight)
     fight._series = series
     fight._seed = scramble(series)
-    deal_dice(fight)
+    deal_dice(fight, 0)
     play_on(fight, PASS)
 
 
