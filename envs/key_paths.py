@@ -23,7 +23,7 @@ def set_key(document: Document, key: str, value: object) -> None:
             if not part.isdigit() and folded(part) not in map(folded, _names(node)):
                 # A list may stand for a longer one, as a ruleset's own rows join a scenario's.
                 with suppress(InputError, LookupError):
-                    node += _at(from_document(document, "").to_dict(), path)[len(node) :]
+                    node += _in_full(document, path)[len(node) :]
             index = _entry(node, part, key, place)
         elif isinstance(node, dict):
             index = as_known(part, node)
@@ -35,7 +35,7 @@ def set_key(document: Document, key: str, value: object) -> None:
             return
         if isinstance(node, dict) and isinstance(node.setdefault(index, {}), str):
             # A word may stand for a table, as a weapon's name does.
-            node[index] = _at(from_document(document, "").to_dict(), path)
+            node[index] = _in_full(document, path)
         node = node[index]
 
 
@@ -69,7 +69,9 @@ def _list_weapon(document: Document, parts: Sequence[str]) -> None:
         )
 
 
-def _at(node: Any, path: Sequence[str | int]) -> Any:
+def _in_full(document: Document, path: Sequence[str | int]) -> Any:
+    """What the value at this path stands for, once the scenario is loaded."""
+    node: Any = from_document(document, "").to_dict()
     for part in path:
         node = node[as_known(part, node) if isinstance(part, str) else part]
     return node
