@@ -3,6 +3,7 @@
 import ast
 import linecache
 from collections.abc import Iterator
+from functools import cache
 from types import CodeType, FunctionType
 
 from .errors import RulesError
@@ -19,14 +20,19 @@ if {{turns}} > {MOST_TURNS}:
 
 def limit_loops(function: FunctionType) -> None:
     old = function.__code__
-    tree = ast.parse("".join(linecache.getlines(old.co_filename)))
-    if not any(isinstance(node, ast.While) for node in ast.walk(tree)):
-        return
-    module = compile(_Counting().visit(tree), old.co_filename, "exec", dont_inherit=True)
-    for code in _within(module):
+    for code in _counted("".join(linecache.getlines(old.co_filename)), old.co_filename):
         is_same = (code.co_qualname, code.co_firstlineno) == (old.co_qualname, old.co_firstlineno)
         if is_same and "_RulesError" in code.co_names:
             function.__globals__["_RulesError"], function.__code__ = RulesError, code
+
+
+@cache
+def _counted(source: str, file: str) -> tuple[CodeType, ...]:
+    """Every function of a file, compiled with counters, or none if it has no `while`."""
+    tree = ast.parse(source)
+    if not any(isinstance(node, ast.While) for node in ast.walk(tree)):
+        return ()
+    return tuple(_within(compile(_Counting().visit(tree), file, "exec", dont_inherit=True)))
 
 
 class _Counting(ast.NodeTransformer):
