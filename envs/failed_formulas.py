@@ -1,7 +1,8 @@
 """Finds a workbook's formulas that have no value, which calamine reads as empty cells."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
+from functools import cached_property
 from typing import NamedTuple
 from xml.etree.ElementTree import Element, ParseError, iterparse, parse
 from zipfile import BadZipFile, ZipFile
@@ -12,6 +13,8 @@ _SHOWN = re.compile(r"#(N/A|NV|[A-Z/0]+[!?])|Err:5[0-9]{2}")
 _TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
 _VALUE_TYPE = "{urn:oasis:names:tc:opendocument:xmlns:office:1.0}value-type"
 _LIBRE_TYPE = "{urn:org:documentfoundation:names:experimental:calc:xmlns:calcext:1.0}value-type"
+
+_Run = tuple[range, range, str]  # the rows and columns of equal cells, and what they show
 
 
 class Failure(NamedTuple):
@@ -29,14 +32,24 @@ def formula_advice(cell: str) -> str | None:
     return None
 
 
-def failed_formulas(book: ZipFile, tab: str) -> Iterator[Failure]:
-    try:
-        if "content.xml" in book.namelist():
-            yield from _in_ods(book, tab)
-        elif "xl/workbook.xml" in book.namelist():
-            yield from _in_xlsx(book, tab)
-    except (ParseError, LookupError, ValueError) as error:  # calamine lets some of these pass
-        raise BadZipFile(f"tab '{tab}' is damaged: {error}") from None
+class FailedFormulas:
+    def __init__(self, book: ZipFile, tabs: Collection[str]) -> None:
+        self._book, self._tabs = book, tabs
+
+    def on(self, tab: str) -> Iterator[Failure]:
+        try:
+            if "content.xml" in self._book.namelist():
+                for rows, columns, shown in self._ods_runs[tab]:
+                    yield from (Failure(row, column, shown) for row in rows for column in columns)
+            elif "xl/workbook.xml" in self._book.namelist():
+                yield from _in_xlsx(self._book, tab)
+        except (ParseError, LookupError, ValueError) as error:  # calamine lets some of these pass
+            raise BadZipFile(f"tab '{tab}' is damaged: {error}") from None
+
+    @cached_property
+    def _ods_runs(self) -> dict[str, list[_Run]]:
+        """ods holds every tab in one part, so that is read once."""
+        return _in_ods(self._book, self._tabs)
 
 
 def _in_xlsx(book: ZipFile, tab: str) -> Iterator[Failure]:
@@ -66,14 +79,15 @@ def _column(address: str) -> int:
     return number - 1
 
 
-def _in_ods(book: ZipFile, tab: str) -> Iterator[Failure]:
-    is_ours, rows = False, range(0)
+def _in_ods(book: ZipFile, tabs: Collection[str]) -> dict[str, list[_Run]]:
+    runs: dict[str, list[_Run]] = {tab: [] for tab in tabs}
+    tab, rows = "", range(0)
     for event, element in iterparse(book.open("content.xml"), ("start", "end")):
         if event == "start" and element.tag == f"{_TABLE}table":
-            is_ours, rows = element.get(f"{_TABLE}name") == tab, range(0)
+            tab, rows = element.get(f"{_TABLE}name", ""), range(0)
         elif event == "end" and element.tag == f"{_TABLE}table-row":
             rows, columns = _span(element, "rows", rows), range(0)
-            for cell in element if is_ours else ():
+            for cell in element if tab in runs else ():
                 columns = _span(cell, "columns", columns)
                 if cell.get(_LIBRE_TYPE) == "error":
                     shown = cell.findtext("{*}p") or _NOT_WORKED_OUT
@@ -81,8 +95,9 @@ def _in_ods(book: ZipFile, tab: str) -> Iterator[Failure]:
                     shown = _NOT_WORKED_OUT
                 else:
                     continue
-                yield from (Failure(row, column, shown) for row in rows for column in columns)
+                runs[tab].append((rows, columns, shown))
             element.clear()
+    return runs
 
 
 def _span(element: Element, kind: str, before: range) -> range:

@@ -12,7 +12,7 @@ from pathlib import Path
 import python_calamine as calamine
 
 from .errors import InputError, suggest
-from .failed_formulas import failed_formulas
+from .failed_formulas import FailedFormulas
 from .files import decoded, read_bytes
 from .spelling import as_known, tidied
 
@@ -105,11 +105,12 @@ def _tabs(raw: bytes, wanted: str | None, path: Path) -> Iterator[Grid]:
         ]
     elif (names := [as_known(wanted, book.sheet_names)])[0] not in book.sheet_names:
         raise InputError(f"{path}: has no tab '{wanted}'. {suggest(wanted, book.sheet_names)}")
+    failed = FailedFormulas(archive, names) if archive else None
     for name in names:
         tab = book.get_sheet_by_name(name)
         _require_near(*(tab.end or (0, 0)), name, path)
         cells = [[_text(cell) for cell in row] for row in tab.to_python(skip_empty_area=False)]
-        for top, column, shown in failed_formulas(archive, name) if archive else ():
+        for top, column, shown in failed.on(name) if failed else ():
             _require_near(top, column, name, path)
             cells += [[] for _ in range(len(cells), top + 1)]
             cells[top] += [""] * (column + 1 - len(cells[top]))
