@@ -2,13 +2,14 @@
 
 Usage: python benchmarks/algorithms.py NAME [--suite SUITE] [--steps N] [--seeds N] [--out FOLDER]
 
-A learner is graded half way and at the end, to show whether its curve has flattened.
+A learner's schedules span its budget, so each budget is a run of its own.
 """
 
 import argparse
 import runpy
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 
 import torch
@@ -17,50 +18,73 @@ from stable_baselines3 import DQN, PPO
 
 import tiltyard
 
-# Each one's defaults, but for a batch of fights and updates that suit it. None was tuned.
-FIGHTS = 128
-ON_POLICY = {"n_steps": 32, "batch_size": 1024, "n_epochs": 4, "learning_rate": 2e-3, "gamma": 1}
+# Fights cost far less than networks, so the batch is wide and each step is learnt from about once.
+FIGHTS = 512
+NETWORK = {"net_arch": [64, 32], "activation_fn": torch.nn.ReLU}
+ON_POLICY = {
+    "n_steps": 4,
+    "batch_size": 1024,
+    "n_epochs": 1,
+    "learning_rate": lambda left: 1e-2 * left,
+    "gamma": 1,
+    "gae_lambda": 0.5,
+}
+# At first. With much less, an agent learns to retreat before it has learnt to fight, and stays so.
+ENTROPY = 0.4
 OFF_POLICY = {
-    "batch_size": 256,
-    "learning_rate": 1e-3,
-    "gamma": 0.995,
+    "batch_size": 512,
+    "learning_rate": lambda left: 3e-3 * left,
+    "gamma": 0.999,
     "train_freq": 1,
-    "buffer_size": 50_000,
-    "target_update_interval": 2048,
-    "exploration_fraction": 0.25,
+    "learning_starts": 4096,
+    "buffer_size": 2**17,
+    "target_update_interval": 4096,
+    "exploration_fraction": 0.5,
 }
 
 
-def with_library(algorithm, settings, policy="MlpPolicy"):
-    def learn(task, steps, model):
-        if model is None:
-            fights = tiltyard.make_sb3_env(num_envs=FIGHTS, **task.env_kwargs)
-            model = algorithm(policy, fights, seed=task.seed, device="cpu", **settings)
-        return model.learn(steps, reset_num_timesteps=False)
+def with_ppo(algorithm, task, steps, policy="MlpPolicy", network=NETWORK):
+    fights = tiltyard.make_sb3_env(num_envs=FIGHTS, **task.env_kwargs)
+    model = algorithm(
+        policy, fights, policy_kwargs=network, seed=task.seed, device="cpu", **ON_POLICY
+    )
 
-    return learn
+    def fade(*_):
+        model.ent_coef = ENTROPY * max(0, 1 - model.num_timesteps / steps) ** 2
+        return True
+
+    return model.learn(steps, callback=fade, log_interval=None)
 
 
-def with_entities(task, steps, model):
+def with_entities(task, steps):
     example = runpy.run_path(Path(__file__).parents[1] / "examples" / "entities.py")
-    return with_library(MaskablePPO, ON_POLICY, example["EntityPolicy"])(task, steps, model)
+    return with_ppo(MaskablePPO, task, steps, example["EntityPolicy"], None)
 
 
-def by_self_play(task, steps, folder):
+def with_dqn(task, steps):
+    fights = tiltyard.make_sb3_env(num_envs=FIGHTS, **task.env_kwargs)
+    model = DQN(
+        "MlpPolicy", fights, policy_kwargs=NETWORK, seed=task.seed, device="cpu", **OFF_POLICY
+    )
+    return model.learn(steps, log_interval=None)
+
+
+def with_train(method, task, steps):
     """It never meets the task's opponent. The solver gets no room, so it draws no curve."""
-    out = folder or tempfile.mkdtemp(dir=SCRATCH.name)
+    out = tempfile.mkdtemp(dir=SCRATCH.name)
     tiltyard.train(
-        task.scenario, out=out, steps=steps, seed=task.seed, resume=bool(folder), max_memory="1MB"
+        task.scenario, out=out, method=method, steps=steps, seed=task.seed, max_memory="1MB"
     )
     return out
 
 
 LEARNERS = {
-    "ppo": with_library(PPO, ON_POLICY),
-    "maskable-ppo": with_library(MaskablePPO, ON_POLICY),
-    "dqn": with_library(DQN, OFF_POLICY),
+    "ppo": partial(with_ppo, PPO),
+    "maskable-ppo": partial(with_ppo, MaskablePPO),
+    "dqn": with_dqn,
     "entities": with_entities,
-    "self-play": by_self_play,
+    "self-play": partial(with_train, "ppo"),
+    "planner": partial(with_train, "planner"),
 }
 SCRATCH = tempfile.TemporaryDirectory()
 
@@ -73,37 +97,34 @@ def cell(value, interval, form):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("name", help=f"{', '.join(LEARNERS)}, or a built-in agent")
+    parser.add_argument("name", help=f"{', '.join(LEARNERS)}, or without --steps a built-in agent")
     parser.add_argument("--suite", default="duels-1")
-    parser.add_argument("--steps", type=int, default=196_608)
-    parser.add_argument("--seeds", type=int, default=3)
+    parser.add_argument("--steps", type=int)
+    parser.add_argument("--seeds", type=int, default=1)
     parser.add_argument("--out", type=Path)
     given = parser.parse_args()
+    if given.steps and given.name not in LEARNERS:
+        parser.error(f"--steps is for {', '.join(LEARNERS)}.")
     torch.set_num_threads(1)
-    kind = "entities" if given.name == "entities" else "flat"
-    terms = {"suite": given.suite, "name": given.name, "observations": kind}
-    agents, began, half_way = {}, time.process_time(), "-"
-
-    def train_for_half(task):
-        key = task.name, task.seed
-        agents[key] = LEARNERS[given.name](task, given.steps // 2, agents.get(key))
-        return agents[key]
-
-    if given.name in LEARNERS:
-        half = tiltyard.benchmark(train_for_half, seeds=given.seeds, exploiter_steps=0, **terms)
-        half_way = f"{half.regret:.2f}"
-        found = tiltyard.benchmark(train_for_half, seeds=given.seeds, out=given.out, **terms)
-    else:
-        found = tiltyard.benchmark(given.name, out=given.out, **terms)
+    torch.distributions.Distribution.set_default_validate_args(False)
+    began = time.process_time()
+    found = tiltyard.benchmark(
+        partial(LEARNERS[given.name], steps=given.steps) if given.steps else given.name,
+        given.suite,
+        seeds=given.seeds,
+        observations="entities" if given.name == "entities" else "flat",
+        name=given.name,
+        out=given.out,
+    )
     exposed = [row.exploitability for row in found.rows]
     cells = [
         f"`{given.name}`",
-        str(len(found.seeds)),
+        f"{given.steps:,}" if given.steps else "",
+        str(given.seeds),
         cell(found.skill, found.skill_interval, ".3f"),
         cell(found.iqm, found.iqm_interval, ".3f"),
         cell(found.regret, found.regret_interval, ".2f"),
-        half_way,
-        "-" if None in exposed else f"{sum(exposed) / len(exposed):.2f}",
+        "" if None in exposed else f"{sum(exposed) / len(exposed):.2f}",
         f"{time.process_time() - began:.0f}",
     ]
     print(f"| {' | '.join(cells)} |")

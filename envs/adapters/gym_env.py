@@ -8,7 +8,7 @@ import numpy as np
 from ..errors import InputError, require_whole
 from .batch import Flags, Setup
 from .family_batch import FamilySetup
-from .observers.flat import Observations, rows_of
+from .observers.flat import Observations
 from .single import RENDER_MODES, SinglesByMember, Snapshot, Turn
 
 Info = dict[str, Any]
@@ -107,5 +107,5 @@ class FightEnv(gymnasium.Env[Observations, np.int64]):
         # Gymnasium's checker steps on after an end, so this may raise only when strict.
         if self._batch.setup.strict:
             raise InputError("The fight is over. Call reset().")
-        seen, masks, *_ = self._batch.look()
-        return self._report((rows_of(seen, 0), 0.0, *self._batch.ending, masks[0], True))
+        seen, *_, mask, _ = self._batch.as_it_stands()
+        return self._report((seen, 0.0, *self._batch.ending, mask, True))

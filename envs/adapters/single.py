@@ -14,7 +14,7 @@ from ..errors import InputError, suggest
 from .batch import Batch, Buffers, Setup
 from .family import Changes
 from .family_batch import FamilySetup, member_wanted
-from .observers.flat import Flat, Masks, Observations, rows_of
+from .observers.flat import Flat, Masks, Observations
 from .secret_picks import Move, Rewinder, plan_again
 from .streams import redeal
 
@@ -56,9 +56,7 @@ class Single(Batch):
     def _attach(self) -> None:
         super()._attach()
         self._action, self._buffers = np.zeros(1, np.int64), self.make_buffers()
-        observations, masks, rewards, flags = self._buffers
-        self._rows = observations[0], masks[0], rewards, flags[:, 0]
-        episode = self.episodes
+        self._flags, episode = self._buffers.flags[:, 0], self.episodes
         self._seed, self._has_paid = episode.next_seed, episode.has_paid
         self._is_secret = episode.is_secret
         # Those that need no closer look
@@ -83,11 +81,11 @@ class Single(Batch):
     @property
     def side(self) -> int:
         """The one that was last shown the fight."""
-        return int(self._rows[0][1])
+        return int(self._buffers.flat.item(1))
 
     def shown(self, flat: Flat) -> Observations:
         """From either side's flat observation of the fight as it stands."""
-        return rows_of(self.observer.show(self.fights, flat[None], self._buffers.masks)[0], 0)
+        return self.observer.show_one(self.fights, flat[None], self._buffers.masks)[0]
 
     def info_at_the_end(self, side: int) -> dict[str, Any]:
         found = self.final_info(np.zeros(1, np.int64), np.array([side]))
@@ -113,8 +111,12 @@ class Single(Batch):
             self._narrator.lines[:], self._narrator.held[:] = snapshot.untold or ((), ())
         if seed is not None:
             self.redeal(seed)
-        turn = self._turn(WAIT)
         self.ending = snapshot.ending
+        return self.as_it_stands()
+
+    def as_it_stands(self) -> Turn:
+        ending, turn = self.ending, self._turn(WAIT)
+        self.ending = ending
         return turn
 
     def redeal(self, seed: int) -> None:
@@ -148,7 +150,7 @@ class Single(Batch):
             from .picture import picture  # only now, since most who ask for this mode never draw
 
             self._require_a_fight()
-            offered = np.flatnonzero(self._rows[1]).tolist()
+            offered = np.flatnonzero(self._buffers.masks[0]).tolist()
             return picture(self.machine, self.fights[0], self.side, offered, self._retold())
         if self._render_mode == "human":
             print(self.story(), end="")
@@ -187,15 +189,11 @@ class Single(Batch):
     def _turn(self, action: int) -> Turn:
         self._action[0] = action
         self._play(self._action, self._buffers)
-        self._masks, (seen, mask, reward, flags) = self._buffers.masks, self._rows
-        if self.observer.is_flat:
-            seen = seen.copy()
-        else:
-            everyones, self._masks = self._shown(self._buffers.flat, self._masks)
-            seen, mask = rows_of(everyones, 0), self._masks[0]
-        terminated, truncated, illegal = flags.tolist()
+        flat, masks, reward, _ = self._buffers
+        seen, self._masks = self.observer.show_one(self.fights, flat, masks)
+        terminated, truncated, illegal = self._flags.tolist()
         self.ending = terminated, truncated
-        return seen, reward.item(), terminated, truncated, mask.copy(), illegal
+        return seen, reward.item(), terminated, truncated, self._masks[0].copy(), illegal
 
 
 class SinglesByMember:

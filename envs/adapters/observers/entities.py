@@ -1,6 +1,7 @@
 """A row for each fighter, in columns that follow from the ruleset and not from the scenario.
 
 Numbers are as the players know them, and are not scaled, since any scale would be one scenario's.
+Most of an observation follows from who sees which encounter. It starts as a copy of that *view*.
 """
 
 from collections.abc import Iterator, Sequence
@@ -8,8 +9,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from gymnasium import spaces
+from numpy.typing import NDArray
 
-from ...engine.fights import State
+from ...engine.fights import Columns, State
 from ...engine.game import Game
 from ...engine.jit.compiler import kernel
 from ...engine.jit.memory import WORD, Ints, Reals, words
@@ -21,7 +23,7 @@ from ...engine.state import Fighter
 from ...engine.table import PASS
 from ...scenarios.catalogue import find_ruleset
 from ...settings import MOST_FIGHTERS, SIDES, Costs, SideStakes, Slips
-from .flat import Flat, Masks, Observations, Observer
+from .flat import Flat, Masks, Observations, Observer, rows_of, sides_seeing
 from .keys import as_numbers
 from .numbering import (
     LIST_SIZES,
@@ -33,7 +35,7 @@ from .numbering import (
     rows_by_viewer,
     rows_in,
 )
-from .places import PlaceTable
+from .places import PlaceTable, show_places
 
 _LARGEST = 2.0**40  # of any field
 _ROLES = ("own", "choosing", "acting", "targeted", "to_come")
@@ -45,14 +47,14 @@ _SPARE_IN_A_FIGHT, _SPARE_IN_A_ROW = 32, 4
 # names, or as a mark in that row
 _NUMBER, _WORD, _FIGHTER, _MARK = range(4)
 
+_Arrays = dict[str, NDArray[Any]]
+
 
 class _Sources(NamedTuple):
     """Where each column comes from. A field is (slot, column, how it is shown, is it secret)."""
 
     fight_fields: Ints
     fighter_fields: Ints
-    constants: Flat  # the fight's last columns
-    sheets: Flat  # by fighter: their last columns
     rows: Ints  # by viewer, encounter and fighter: their row, or -1 for none
     decisions: Ints  # the column of each
     of_allies: Ints  # by step
@@ -82,56 +84,80 @@ class EntityObserver(Observer):
             for kind in scenario.kinds
             for _ in kind.fighters
         ]
+        rows = rows_by_viewer(scenario)
         self._sources = _Sources(
             _fields(game.fight_slots, fight, fighter, _SPARE_IN_A_FIGHT * bool(whole.fitted)),
             _fields(game.fighter_slots, fighter, [], _SPARE_IN_A_ROW * bool(whole.fitted)),
-            _as_array([constants])[0],
-            _as_array(sheets),
-            rows_by_viewer(scenario),
+            rows,
             np.array([fight.index(f"decision={x.name}") for x in game.ruleset.decisions.values()]),
             actions.of_allies,
             actions.shown,
         )
+        numbers, chosen = (
+            [{f"sheet.{k}": x for k, x in each.items() if ("=" in k) == is_word} for each in sheets]
+            for is_word in (False, True)
+        )
         tables = dict(_tables(scenario))
-        self._tables = {name: _as_array(rows) for name, rows in tables.items()}
-        self._holders = {f"holds_{name}": _holders(scenario, name) for name in whole.lists}
         self.feature_names = {
             "fight": (*fight, *constants),
-            "fighters": (*fighter, *(f"sheet.{key}" for key in sheets[0])),
+            "fighters": (*fighter, *numbers[0]),
+            **({"words": tuple(chosen[0])} if chosen[0] else {}),
             **({"places": self._places.columns} if self._places else {}),
-            **{name: tuple(rows[0]) for name, rows in tables.items()},
+            **{name: tuple(table[0]) for name, table in tables.items()},
         }
 
-    def observation_space(self) -> spaces.Space[Any]:
-        shapes = {
-            "fight": (len(self.feature_names["fight"]),),
-            "fighters": (ROWS, len(self.feature_names["fighters"])),
-            **({"places": self._places.shape} if self._places else {}),
-            **{name: table.shape for name, table in self._tables.items()},
+        in_use = _by_row(rows, np.ones(len(sheets), np.int8))
+        fighters = _by_row(rows, _as_array([dict.fromkeys(fighter, 0.0) | x for x in numbers]))
+        fighters[:, :, :MOST_FIGHTERS, _OWN] = in_use[:, :, :MOST_FIGHTERS]
+        of_sides = _as_array([dict.fromkeys(fight, 0.0) | {x: 1.0} | constants for x in fight[:2]])
+        views: _Arrays = {"fight": of_sides[:, None], "fighters": fighters, "mask": in_use}
+        if chosen[0]:
+            views["words"] = _by_row(rows, _as_array(chosen).astype(np.int8))
+        views |= {f"holds_{x}": _by_row(rows, _holders(scenario, x)) for x in whole.lists}
+        if self._places:
+            views["places"] = self._places.unchanging[None]
+        if "manoeuvres" in tables:
+            views["manoeuvres"] = _as_array(tables.pop("manoeuvres"))[None, None]
+        self._lists = {name: _as_array(table) for name, table in tables.items()}
+        self._views = {  # by twice the encounter, plus the side
+            name: np.concatenate(np.broadcast_to(x, rows.shape[:2] + x.shape[2:]).swapaxes(0, 1))
+            for name, x in views.items()
         }
-        masks = {"mask": (ROWS,), **{name: x.shape[2:] for name, x in self._holders.items()}}
+        self._each_view = [rows_of(self._views, n) | self._lists for n in range(2 * rows.shape[1])]
+
+    def observation_space(self) -> spaces.Space[Any]:
         return spaces.Dict(
-            {name: spaces.Box(-_LARGEST, _LARGEST, x, np.float32) for name, x in shapes.items()}
-            | {name: spaces.Box(0, 1, shape, np.int8) for name, shape in masks.items()}
+            {
+                name: spaces.Box(0, 1, each.shape, np.int8)
+                if each.dtype == np.int8
+                else spaces.Box(-_LARGEST, _LARGEST, each.shape, np.float32)
+                for name, each in self._each_view[0].items()
+            }
         )
 
     def show(self, fights: Ints, flat: Flat, masks: Masks) -> tuple[Observations, Masks]:
-        count, names, sources = len(fights), self.feature_names, self._sources
-        whole = np.zeros((count, len(names["fight"])), np.float32)
-        fighters = np.zeros((count, ROWS, len(names["fighters"])), np.float32)
-        in_use = np.zeros((count, ROWS), np.int8)
-        allowed = np.zeros((count, len(self.action_names)), np.int8)
-        self._machine.run(_show, fights, flat, whole, fighters, in_use, allowed, *sources)
-        seen: dict[str, Any] = {"fight": whole, "fighters": fighters, "mask": in_use}
-        for name, table in self._tables.items():
-            seen[name] = table[None].repeat(count, 0)
-        if self._places or self._holders:
-            sides, encounters = whole[:, 1:3].T.astype(np.int64)
-            seen |= {name: each[sides, encounters] for name, each in self._holders.items()}
-            if self._places:
-                rows, own = sources.rows[sides, encounters], fighters[..., len(_ROLES) :]
-                seen["places"] = self._places.show(self._machine, fights, rows, own)
+        views = 2 * Columns(fights).encounter + sides_seeing(flat)
+        seen = {name: each.take(views, 0) for name, each in self._views.items()}
+        allowed = self._fill_in(fights, seen["fight"], seen["fighters"], seen.get("places"))
+        for name, table in self._lists.items():  # too large to copy for each fight
+            seen[name] = np.broadcast_to(table.copy(), (len(fights), *table.shape))
         return seen, allowed
+
+    def show_one(self, fights: Ints, flat: Flat, masks: Masks) -> tuple[Observations, Masks]:
+        encounter = Columns(fights).encounter.item() if len(self._each_view) > 2 else 0
+        view = self._each_view[2 * encounter + int(flat.item(1))]
+        seen = {name: each.copy() for name, each in view.items()}
+        places = self._places and seen["places"][None]
+        return seen, self._fill_in(fights, seen["fight"][None], seen["fighters"][None], places)
+
+    def _fill_in(self, fights: Ints, whole: Flat, fighters: Flat, places: Any) -> Masks:
+        """Adds all that changes, and gives the masks."""
+        allowed = np.zeros((len(fights), len(self.action_names)), np.int8)
+        self._machine.run(_show, fights, whole, fighters, allowed, *self._sources)
+        if self._places:
+            given = self._sources.rows, len(self.game.scenario.places), len(_ROLES)
+            self._machine.run(show_places, fights, whole, *given, places, fighters)
+        return allowed
 
     def engine_actions(self, fights: Ints, actions: Ints) -> Ints:
         found, numbering = actions.copy(), self._actions
@@ -225,15 +251,20 @@ def _tables(scenario: Scenario) -> Iterator[tuple[str, list[dict[str, float]]]]:
 
 
 def _holders(scenario: Scenario, list_name: str) -> Masks:
-    """As (side, encounter, fighter's row, list's row): whether they have it."""
-    listed, rows = rows_in(scenario, list_name), rows_by_viewer(scenario)
-    found = np.zeros((*rows.shape[:2], ROWS, padded_size(len(listed), LIST_SIZES)), np.int8)
+    """As (fighter, list's row): whether they have it."""
+    listed = rows_in(scenario, list_name)
+    found = np.zeros((len(scenario.sheets), padded_size(len(listed), LIST_SIZES)), np.int8)
     for kind in scenario.kinds:
         own = kind.rows_of(list_name)
-        held = [own.get(name) == figures for name, figures in listed]
-        theirs = rows[..., kind.fighters]
-        sides, encounters, _ = np.nonzero(theirs >= 0)
-        found[sides, encounters, theirs[theirs >= 0], : len(listed)] = held
+        found[kind.fighters, : len(listed)] = [own.get(name) == each for name, each in listed]
+    return found
+
+
+def _by_row(rows: Ints, by_fighter: NDArray[Any]) -> NDArray[Any]:
+    """As (side, encounter, row), with zeros in the rows that are not in use."""
+    found = np.zeros((*rows.shape[:2], ROWS, *by_fighter.shape[1:]), by_fighter.dtype)
+    sides, encounters, fighters = np.nonzero(rows >= 0)
+    found[sides, encounters, rows[rows >= 0]] = by_fighter[fighters]
     return found
 
 
@@ -242,28 +273,14 @@ def _as_array(rows: Sequence[dict[str, float]]) -> Flat:
 
 
 @kernel
-def _show(
-    root: int,
-    fights: Ints,
-    flat: Flat,
-    whole: Flat,
-    fighters: Flat,
-    in_use: Masks,
-    masks: Masks,
-    *parts: Any,
-) -> None:
-    """Into arrays of zeros. `_Sources` comes in parts, since numba is slow to type a record."""
+def _show(root: int, fights: Ints, whole: Flat, fighters: Flat, masks: Masks, *parts: Any) -> None:
+    """Into each fight's view. `_Sources` comes in parts, since numba is slow to type a record."""
     sources = _Sources(*parts)
-    first_constant = whole.shape[1] - len(sources.constants)
     for each in range(len(fights)):
         fight = State(fights.ctypes.data + WORD * each * fights.shape[1], root)
-        side, fields = int(flat[each, 1]), sources.fight_fields
-        rows = sources.rows[side, fight.encounter]
-        whole[each, side] = 1
+        rows, fields = sources.rows[int(whole[each, 1]), fight.encounter], sources.fight_fields
         if fight.chooser >= 0:
             whole[each, sources.decisions[fight.decision]] = 1
-        for key in range(len(sources.constants)):
-            whole[each, first_constant + key] = sources.constants[key]
         for field in range(len(fields)):
             value, column, how = fights[each, fields[field, 0]], fields[field, 1], fields[field, 2]
             if how == _FIGHTER and value:
@@ -274,7 +291,6 @@ def _show(
                 fighters[each, rows[value - 1], column] = 1
         for number in range(fight.fighters):
             if rows[number] >= 0:
-                in_use[each, rows[number]] = 1
                 _show_fighter(fight, number, rows, sources, fighters[each, rows[number]])
         context = context_of(fight, sources.of_allies[fight.step_number])
         masks[each, PASS] = fight.chooser < 0
@@ -284,12 +300,8 @@ def _show(
 
 def _show_fighter(fight: State, number: int, rows: Ints, sources: _Sources, out: Flat) -> None:
     fields, is_own = sources.fighter_fields, rows[number] < MOST_FIGHTERS
-    out[_OWN], out[_TO_COME] = is_own, fight.waiting >> number & 1
     out[_CHOOSING], out[_ACTING] = fight.chooser == number, fight.actor == number
-    out[_TARGETED] = fight.target == number
-    first_key = len(out) - sources.sheets.shape[1]
-    for key in range(sources.sheets.shape[1]):
-        out[first_key + key] = sources.sheets[number, key]
+    out[_TARGETED], out[_TO_COME] = fight.target == number, fight.waiting >> number & 1
     values, is_veiled = words(fight.fields_of(number)), fight.is_secret and not is_own
     for field in range(len(fields)):
         if not (is_veiled and fields[field, 3]):

@@ -38,6 +38,10 @@ class Observer:
         """From what the engine shows. `sides_seeing` says who is looking."""
         return flat, masks
 
+    def show_one(self, fights: Ints, flat: Flat, masks: Masks) -> tuple[Observations, Masks]:
+        """Of a batch of one: its own observation, which shares nothing, and the batch's masks."""
+        return flat[0].copy(), masks
+
     def named(self, fight: Ints, mask: Masks, name: str) -> int:
         """The action that a word stands for in one fight, legal or not."""
         raise InputError(
@@ -83,7 +87,7 @@ def put_rows(observations: Observations, rows: Ints, new: Observations) -> None:
     if isinstance(observations, dict):
         for key, each in observations.items():
             put_rows(each, rows, new[key])
-    else:
+    elif observations.flags.writeable:  # or else it is one table, the same for every fight
         observations[rows] = new
 
 

@@ -2,10 +2,9 @@
 
 import numpy as np
 
-from ...engine.fights import Columns, State
+from ...engine.fights import State
 from ...engine.jit.compiler import kernel
 from ...engine.jit.memory import WORD, Ints
-from ...engine.machine import Machine
 from ...engine.maps import FAR
 from ...engine.scenario import Scenario
 from ...settings import MOST_FIGHTERS
@@ -26,10 +25,9 @@ class PlaceTable:
         fixed = ("in_use", "number", "down", "across", "holds", *(f"tag={tag}" for tag in tags))
         self.columns = (*_CHANGING, *fixed, *(f"is.{key}" for key in named))
         self.fighters_columns = tuple(f"at.{name}" for name in self.columns)
-        self.shape = padded_size(len(scenario.places), MAP_SIZES), len(self.columns)
-        self._count = len(scenario.places)
-        self._fixed = np.zeros((len(scenario.maps), *self.shape), np.float32)  # by encounter
-        for table, board in zip(self._fixed, scenario.maps, strict=True):
+        shape = padded_size(len(scenario.places), MAP_SIZES), len(self.columns)
+        self.unchanging = np.zeros((len(scenario.maps), *shape), np.float32)  # by encounter
+        for table, board in zip(self.unchanging, scenario.maps, strict=True):
             own = set(board.names)
             for row, name in enumerate(scenario.places):
                 if name in own:
@@ -37,33 +35,33 @@ class PlaceTable:
                     marks = [tag in has for tag in tags] + [x == row + 1 for x in named.values()]
                     table[row, len(_CHANGING) :] = 1, row + 1, *square, board.room_in(name), *marks
 
-    def show(self, machine: Machine, fights: Ints, rows: Ints, fighters: Flat) -> Flat:
-        """Also fills in the first columns of `fighters`, whose `rows` go by fight and number."""
-        places = self._fixed[Columns(fights).encounter]
-        machine.run(_show_places, fights, rows, self._count, places, fighters)
-        return places
-
 
 @kernel
-def _show_places(
-    root: int, fights: Ints, rows: Ints, count: int, places: Flat, fighters: Flat
+def show_places(
+    root: int,
+    fights: Ints,
+    whole: Flat,
+    by_viewer: Ints,
+    count: int,
+    first: int,
+    places: Flat,
+    fighters: Flat,
 ) -> None:
+    """Fills in what changes in `count` places, and each fighter's columns from `first` on."""
     for each in range(len(fights)):
         fight = State(fights.ctypes.data + WORD * each * fights.shape[1], root)
+        rows = by_viewer[int(whole[each, 1]), fight.encounter]
         for number in range(fight.fighters):
-            if rows[each, number] >= 0 and fight.place_of(number):
-                here, out = fight.place_of(number), fighters[each, rows[each, number]]
-                for column in range(len(_CHANGING), places.shape[2]):
-                    out[column] = places[each, here - 1, column]
-        for number in range(fight.fighters):
-            there, is_own = fight.place_of(number), rows[each, number] < MOST_FIGHTERS
-            if rows[each, number] < 0 or not there:
+            there, is_own = fight.place_of(number), rows[number] < MOST_FIGHTERS
+            if rows[number] < 0 or not there:
                 continue
+            for column in range(len(_CHANGING), places.shape[2]):
+                fighters[each, rows[number], first + column] = places[each, there - 1, column]
             for place in range(count):
                 _note(fight, number, is_own, there, place + 1, places[each, place])
             for other in range(fight.fighters):
-                if other != number and rows[each, other] >= 0 and fight.place_of(other):
-                    out = fighters[each, rows[each, other]]
+                if other != number and rows[other] >= 0 and fight.place_of(other):
+                    out = fighters[each, rows[other], first:]
                     _note(fight, number, is_own, there, fight.place_of(other), out)
 
 

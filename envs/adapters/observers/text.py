@@ -59,6 +59,9 @@ class TextObserver(Observer):
             texts[each] = "\n".join(self._lines(fights[each], side, masks[each]))
         return texts, masks
 
+    def show_one(self, fights: Ints, flat: Flat, masks: Masks) -> tuple[Observations, Masks]:
+        return self.show(fights, flat, masks)[0][0], masks
+
     def named(self, fight: Ints, mask: Masks, name: str) -> int:
         legal = {name_of_pick(self.game, fight, x): x for x in np.flatnonzero(mask).tolist()}
         for known in (legal, {_plain(each): action for each, action in legal.items()}):
