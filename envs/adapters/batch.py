@@ -16,7 +16,7 @@ from ..engine.jit.memory import Ints, Reals
 from ..engine.machine import Machine
 from ..engine.restrictions import Restrictions
 from ..engine.sampling.narration import Narrator
-from ..engine.sampling.sampler import BOTH_SIDES, WAIT, observe_side, step_fights
+from ..engine.sampling.sampler import BOTH_SIDES, ONLY_THE_SIDE, WAIT, observe_side, step_fights
 from ..engine.table import MAX_ROUNDS, PASS
 from ..errors import InputError, RulesError, require_whole
 from ..parallel import Threads
@@ -101,6 +101,8 @@ class Batch:
         self.memories = np.zeros((size, rival.memory if rival else 0), np.float32)
         self._masks: Masks | None = None
         self._narrate, self._traits = narrate, traits_of(game)
+        if not (self.observer.is_flat or (rival and rival.sees_flat)):
+            self._width = ONLY_THE_SIDE
         self._attach()
 
     def _attach(self) -> None:
@@ -361,7 +363,7 @@ class Batch:
                 fight, action = np.array([machine.before]), np.array([machine.table.choice])
                 machine.run(step_fights, fight, action, *rest)
             raise
-        if self._traits:
+        if self._traits and self._width != ONLY_THE_SIDE:
             out.flat[:, -len(self._traits) :] = self._traits
 
 

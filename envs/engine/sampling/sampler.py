@@ -26,6 +26,7 @@ from ..table import BITS, OVER, PASS, PLAN_SECRETS, ROUND, SLIP
 
 BOTH_SIDES = 0b11
 WAIT, TAKEN = -1, -2  # in place of an action: only observe, or the action has been played already
+ONLY_THE_SIDE = 2  # the width of an observation that says no more than who sees it
 
 
 def agent_random(fight: Header) -> float:
@@ -218,8 +219,11 @@ def step_fights(
                 flags[0, row], flags[1, row] = fight._step == OVER, fight._step != OVER
                 rewards[row] = 0.0 + (1 - 2 * side) * result(fight)
                 fight._reported = True
-        address = observations.ctypes.data + row * row_bytes
-        observe(fight, _viewer(fight), address, with_restrictions)
+        side, address = _viewer(fight), observations.ctypes.data + row * row_bytes
+        if observations.shape[1] == ONLY_THE_SIDE:
+            observations[row, 0], observations[row, 1] = 1 - side, side
+        else:
+            observe(fight, side, address, with_restrictions)
         mark_picks(fight, masks[row], True)
     table.keeps_calls |= keeps_fights
 
