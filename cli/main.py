@@ -31,7 +31,8 @@ def _own_flags(
     version: Annotated[
         bool, typer.Option("--version", callback=_show_version, help="Show the version, and exit.")
     ] = False,
-) -> None: ...
+) -> None:
+    share_the_compiling()
 
 
 @app.command("list")
@@ -60,5 +61,4 @@ for _command in (
 
 def main() -> None:
     survive_any_encoding()
-    share_the_compiling()
     app(prog_name="tiltyard")

@@ -12,6 +12,8 @@ from collections.abc import Mapping
 from contextlib import suppress
 from functools import cache
 
+from .cache import is_empty
+
 # By `module:kernel`: the names of its arrays that have two axes, its tuples' arrays included
 _wanted: dict[str, str] = {}
 
@@ -19,6 +21,8 @@ _wanted: dict[str, str] = {}
 def expect(kernels: Mapping[str, str]) -> None:
     """Name those that this run may come to need, in the order in which to compile them."""
     _wanted.update(kernels)
+    if is_empty():  # so there is no need to wait for the imports to find that out
+        start()
 
 
 @cache

@@ -1,22 +1,18 @@
-"""Keeps compiled code between runs, in files named by the sources that they came from."""
+"""Keeps compiled code between runs, in files named by the sources that they came from.
+
+A damaged or read-only cache costs only time.
+"""
 
 import hashlib
 import logging
 import os
-import pickle
 import re
-import sys
 import time
-from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
-from typing import Any
 
-import numba
 import platformdirs
-from numba.core.compiler import CompileResult
-from numba.core.serialize import dumps
 
 from ...files import write_atomically
 
@@ -32,49 +28,39 @@ def cache_folder() -> Path:
     return Path(os.environ.get("TILTYARD_CACHE") or platformdirs.user_cache_dir("tiltyard"))
 
 
-class SourceCache:
-    """Stands in for numba's cache of one function. A damaged or read-only one costs only time."""
+def is_empty() -> bool:
+    return not any(_OURS.fullmatch(path.name) for path in cache_folder().glob("*.bin"))
 
-    def __init__(self, name: str, before_compiling: Callable[[], None]) -> None:
-        self._name = name
-        self._before_compiling = before_compiling
 
-    def load_overload(self, signature: object, context: Any) -> Any:
-        path = self._path(signature, context.codegen())
-        with suppress(OSError, ImportError):  # the code names the modules that it came from
-            stored = path.read_bytes()
-            checksum, payload = stored[:_CHECKSUM], stored[_CHECKSUM:]
-            if checksum == _checksum(path, payload):
-                with suppress(OSError):
-                    os.utime(path)  # since many disks keep no time of reading
-                return CompileResult._rebuild(context, *pickle.loads(payload))
-        _say(
-            "Compiling the rules and the engine to machine code. "
-            f"This happens once: the result is kept in {cache_folder()}."
+def read(name: str, key: object) -> bytes | None:
+    """What was written under this name and key, whose `repr` must hold all that it depends on."""
+    path = _path(name, key)
+    with suppress(OSError):
+        stored = path.read_bytes()
+        checksum, payload = stored[:_CHECKSUM], stored[_CHECKSUM:]
+        if checksum == _checksum(path, payload):
+            with suppress(OSError):
+                os.utime(path)  # since many disks keep no time of reading
+            return payload
+    return None
+
+
+def write(name: str, key: object, payload: bytes) -> None:
+    path = _path(name, key)
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        _prune(path.parent)
+        write_atomically(path, _checksum(path, payload) + payload)
+    except OSError as error:
+        say(
+            f"Compiled code cannot be kept in {path.parent} ({error.strerror}), so every run "
+            "will compile. Set TILTYARD_CACHE to a folder that you can write to."
         )
-        self._before_compiling()
-        context.refresh()
-        return None
 
-    def save_overload(self, signature: object, result: Any) -> None:
-        if result.library.has_dynamic_globals:  # it holds addresses that die with this process
-            return
-        payload = dumps(result._reduce())
-        path = self._path(signature, result.codegen)
-        try:
-            path.parent.mkdir(parents=True, exist_ok=True)
-            _prune(path.parent)
-            write_atomically(path, _checksum(path, payload) + payload)
-        except OSError as error:
-            _say(
-                f"Compiled code cannot be kept in {path.parent} ({error.strerror}), so every run "
-                "will compile. Set TILTYARD_CACHE to a folder that you can write to."
-            )
 
-    def _path(self, signature: object, codegen: Any) -> Path:
-        platform = (signature, codegen.magic_tuple(), numba.__version__, sys.version)
-        digest = hashlib.sha256(repr(platform).encode()).hexdigest()[:12]
-        return cache_folder() / f"{self._name}-{digest}.bin"
+def _path(name: str, key: object) -> Path:
+    digest = hashlib.sha256(repr(key).encode()).hexdigest()
+    return cache_folder() / f"{name}_{digest[:20]}-{digest[20:32]}.bin"
 
 
 @cache
@@ -99,5 +85,5 @@ def _checksum(path: Path, payload: bytes) -> bytes:
 
 
 @cache
-def _say(message: str) -> None:
+def say(message: str) -> None:
     _log.warning(message)

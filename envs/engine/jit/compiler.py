@@ -1,19 +1,25 @@
 """Compiles plain functions on first use, with every helper that they call."""
 
 import inspect
+import pickle
+import sys
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache, wraps
 from types import FunctionType
 from typing import Any, TypeVar, TypeVarTuple, cast
 
 import numba
 from numba.core.ccallback import CFunc
+from numba.core.compiler import CompileResult
 from numba.core.compiler_lock import global_compiler_lock
+from numba.core.serialize import dumps
 
 from . import ahead
-from .cache import SourceCache
+from .cache import cache_folder, read, say, write
 from .linking import KernelCompiler
 from .memory import Routine
+from .shortcuts import shortcuts
 from .sources import Sources
 
 _Arguments = TypeVarTuple("_Arguments")
@@ -80,21 +86,45 @@ def _compiled_routine(routine: Routine) -> Any:
     return compiled
 
 
-def _prepare(function: Callable[..., object]) -> tuple[FunctionType, SourceCache]:
+def _prepare(function: Callable[..., object]) -> tuple[FunctionType, "_SourceCache"]:
     plain = cast(FunctionType, function)
     sources = Sources(plain)
-
-    def register() -> None:
-        ahead.start()
-        from . import lowering
-
-        for helper in sources.helpers:
-            lowering.allow(helper)
-        for view in sources.views:
-            lowering.record_type(view)
-
     # Machine code is looked up by name, so two versions of a function must not share one.
     name = f"{plain.__name__}_{sources.fingerprint()}"
     renamed = FunctionType(plain.__code__, plain.__globals__, name, None, plain.__closure__)
     renamed.__qualname__ = name
-    return renamed, SourceCache(name, register)
+    return renamed, _SourceCache(name, sources)
+
+
+class _SourceCache:
+    """Stands in for numba's cache of one function, and readies numba where it has none."""
+
+    def __init__(self, name: str, sources: Sources) -> None:
+        self._name, self._sources = name, sources
+
+    def load_overload(self, signature: object, context: Any) -> Any:
+        if payload := read(self._name, _key(signature, context.codegen())):
+            with suppress(OSError, ImportError):  # the code names the modules that it came from
+                return CompileResult._rebuild(context, *pickle.loads(payload))
+        say(
+            "Compiling the rules and the engine to machine code. "
+            f"This happens once: the result is kept in {cache_folder()}."
+        )
+        ahead.start()
+        from . import lowering
+
+        for helper in self._sources.helpers:
+            lowering.allow(helper)
+        for view in self._sources.views:
+            lowering.record_type(view)
+        with shortcuts():
+            context.refresh()
+        return None
+
+    def save_overload(self, signature: object, result: Any) -> None:
+        if not result.library.has_dynamic_globals:  # addresses, which die with this process
+            write(self._name, _key(signature, result.codegen), dumps(result._reduce()))
+
+
+def _key(signature: object, codegen: Any) -> object:
+    return signature, codegen.magic_tuple(), numba.__version__, sys.version

@@ -4,22 +4,17 @@ Left to itself, numba optimises each helper and makes machine code of it, and th
 inside each caller, and each caller's caller. That was most of the first run's wait.
 """
 
-import gc
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from types import CodeType
-from typing import Any
+from collections.abc import Callable
 
 import llvmlite.binding as llvm
 from numba.core import cgutils, ir, types
 from numba.core.codegen import JITCodeLibrary
-from numba.core.compiler import Compiler, DefaultPassBuilder, Flags
+from numba.core.compiler import Flags
 from numba.core.errors import TypingError
-from numba.core.typed_passes import NopythonRewrites
-from numba.core.untyped_passes import InlineClosureLikes
 
-# numba's contexts, libraries and results have no annotations of their own.
-Untyped = Any
+from .emitting import Untyped, calling
+from .pipeline import LeanCompiler
+from .shortcuts import shortcuts
 
 _helpers: dict[tuple[Callable[..., object], Untyped], Untyped] = {}
 
@@ -77,20 +72,7 @@ class _Whole(_Unoptimised):
         self._finalize_final_module()
 
 
-class _Lean(Compiler):
-    """Without numba's slowest passes where they have nothing to do."""
-
-    def define_pipelines(self) -> list[Untyped]:
-        passes = DefaultPassBuilder.define_nopython_pipeline(self.state)
-        idle = {NopythonRewrites}  # it fuses sums of arrays, which our code cannot allocate
-        if not any(isinstance(each, CodeType) for each in self.state.func_id.code.co_consts):
-            idle.add(InlineClosureLikes)
-        passes.passes = [each for each in passes.passes if each[0] not in idle]
-        passes.finalize()
-        return [passes]
-
-
-class HelperCompiler(_Lean):
+class HelperCompiler(LeanCompiler):
     def compile_extra(self, function: Callable[..., object]) -> Untyped:
         state = self.state
         key = function, tuple(state.args)
@@ -102,7 +84,8 @@ class HelperCompiler(_Lean):
             _refuse_truncating(state)
             # numba files a helper under the built-in function that would run it. Any will do.
             handle = object().__dir__
-            state.targetctx.insert_user_function(handle, draft.fndesc, [draft.library])
+            call = calling(draft.fndesc, draft.library)
+            state.targetctx._defns[handle].append(call, draft.fndesc.argtypes)
             _helpers[key] = draft._replace(entry_point=handle)
         return _helpers[key]._replace(metadata={})  # each caller writes its timings there
 
@@ -116,22 +99,10 @@ def _refuse_truncating(state: Untyped) -> None:
                 raise TypingError(f"{store.attr} holds whole numbers. Divide with //", store.loc)
 
 
-class KernelCompiler(_Lean):
+class KernelCompiler(LeanCompiler):
     def compile_extra(self, function: Callable[..., object]) -> Untyped:
         self.state.library = _Whole(self.state.targetctx.codegen(), function.__qualname__)
         self.state.library.enable_object_caching()
         self.state.flags = _Flags(self.state.flags)
-        with _no_collecting():
+        with shortcuts():
             return super().compile_extra(function)
-
-
-@contextmanager
-def _no_collecting() -> Iterator[None]:
-    """Compiling makes millions of objects, and each collection would also walk all of torch."""
-    was_on = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_on:
-            gc.enable()

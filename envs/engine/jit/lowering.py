@@ -4,7 +4,7 @@ import inspect
 import operator
 from collections.abc import Callable, Sequence
 from functools import cache
-from typing import Any, get_args
+from typing import get_args
 
 from llvmlite import ir
 from numba import types
@@ -26,19 +26,19 @@ from numba.extending import (
     type_callable,
 )
 
-from . import memory
+from . import built_ins, memory
+from .emitting import Untyped
 from .linking import HelperCompiler
 from .sources import own_members
 from .views import Annotation, Group, View, class_of, is_words, layout, member_class
-
-# numba's contexts, builders, types and values have no annotations of their own.
-Untyped = Any
 
 _INT = ir.IntType(64)
 _WORD = _INT(memory.WORD)
 _VECTOR = 8  # singles
 _LANE_NUMBERS = ir.VectorType(ir.IntType(32), _VECTOR)
 _AS_HELPER = {"pipeline_class": HelperCompiler}
+
+built_ins.declare()
 
 
 class _RecordType(types.Type):

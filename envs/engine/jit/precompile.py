@@ -1,5 +1,6 @@
 """The second process that `ahead` starts: compiles kernels by their annotations."""
 
+import gc
 import importlib
 import json
 import sys
@@ -34,6 +35,7 @@ def _examples(annotated: Any, matrices: list[str]) -> list[Any]:
 
 
 if __name__ == "__main__":
+    gc.disable()
     for each in json.loads(sys.argv[1]).items():
         dispatcher, signature = find(*each)
         dispatcher.compile(signature)
