@@ -27,6 +27,7 @@ from ..envs.engine.jit.cache import cache_folder
 from ..envs.engine.jit.sources import Sources
 from ..envs.engine.ruleset import Ruleset
 from ..envs.files import write_atomically
+from ..envs.language.backend import runtime
 from ..envs.outputs import as_shared
 from ..envs.plugins.loading import source_of
 from .planner import learning_code
@@ -109,7 +110,8 @@ def digest_of(facts: object) -> str:
 @cache
 def code_of(ruleset: Ruleset) -> list[str]:
     """As it was loaded, whatever is in its files by now."""
-    steps = Sources(cast(FunctionType, dispatcher(ruleset))).behaviour()
+    routine = runtime.perform if ruleset.is_rules_file else dispatcher(ruleset)
+    steps = Sources(cast(FunctionType, routine)).behaviour()
     return [version("tiltyard"), steps, hashlib.sha256(source_of(ruleset)).hexdigest()]
 
 

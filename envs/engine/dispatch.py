@@ -34,17 +34,13 @@ _AFTER_SETTING_UP = (
 )
 
 
+@cache
 def dispatcher(ruleset: Ruleset) -> Routine:
     """`perform(root, address, code, choice)` acts on the fight at `address`.
 
     Given a step, it runs that and any bookkeeping after it, and gives the step that comes next.
     Given a habit's code, it gives that habit's pick.
     """
-    return ruleset.routine or _joined(ruleset)
-
-
-@cache
-def _joined(ruleset: Ruleset) -> Routine:
     names: dict[str, object] = {"__name__": __name__, "Fight": ruleset.fight, "Dice": Dice}
     names |= {"OVER": OVER, "MOST_STEPS": MOST_STEPS, "LAST_STEP": len(ruleset.steps)}
     stops = habits = bookkeeping = ""

@@ -97,7 +97,7 @@ class Game:
                 self._picks[decision.name] = range(self.first_place, actions)
         # Forced as actions are: pick the enemy who was picked most so far, or least.
         self.habits = {"focus": actions, "spread": actions + 1} if aims else {}
-        if not self.ruleset.routine:
+        if not self.ruleset.is_rules_file:
             self._refuse_many_actions()
         elif actions > MOST_IN_RULES_FILES:
             raise InputError(

@@ -1,6 +1,7 @@
 """The memory that one user of a game runs it in, and the errors that come out of it."""
 
 import copy
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
@@ -15,11 +16,12 @@ from .dispatch import RecordingTable, dispatcher, recorder
 from .encounters import meet, perform_in_a_day
 from .game import Game
 from .jit.compiler import jit_is_off, pointer_to
-from .jit.memory import Callback, Ints, Routine, words
+from .jit.memory import Callback, Ints, Routine, call, words
 from .jit.views import Block, Parcel, layout
 from .maps import Map, tables_of
 from .picks import RESTRICTION_WORDS, restricted
 from .rolling.ordering import ORDER_ROLL_WORDS
+from .ruleset import MachineCode
 from .state import Fate, Fighter, Header, Step
 from .table import FIRST, MAX_ROUNDS, MOST_ROLLS, Table
 
@@ -42,6 +44,7 @@ class _Constants(NamedTuple):
     of_table: dict[str, int]
     rules: int
     sheets: list[tuple[int, int]]  # with their figures
+    code: MachineCode | None
 
 
 _laid_out: WeakKeyDictionary[Game, _Constants] = WeakKeyDictionary()
@@ -62,7 +65,8 @@ def _constants_of(game: Game) -> _Constants:
             (block.add(sheet, ruleset.sheet), block.add(worked_out, figures))
             for sheet, worked_out in zip(scenario.sheets, scenario.figures, strict=True)
         ]
-        _laid_out[game] = _Constants(block, offsets, rules, sheets)
+        code = ruleset.code_for(game) if ruleset.code_for else None
+        _laid_out[game] = _Constants(block, offsets, rules, sheets, code)
     return _laid_out[game]
 
 
@@ -70,7 +74,7 @@ class Machine:
     """Not for sharing between threads: the table holds the state of the dice."""
 
     def __init__(self, game: Game, *, interpret: bool = False) -> None:
-        """With `interpret`, the ruleset's steps run as plain Python."""
+        """With `interpret`, steps that are written in Python run as such."""
         self.game = game
         self._callbacks: dict[Routine, Callback] = {}
         self._seated: dict[int, Parcel] = {}
@@ -82,7 +86,7 @@ class Machine:
         self._mix = np.zeros(len(game.action_names))
 
         scenario, ruleset = game.scenario, game.ruleset
-        block, offsets, rules, sheets = _constants_of(game)
+        block, offsets, rules, sheets, self._code = _constants_of(game)
         self._block, fields = copy.copy(block), layout(Table)
         try:
             self.root = self._block.seal()
@@ -111,8 +115,8 @@ class Machine:
         table.mix, table.last_step = self._mix.ctypes.data, 1
         self.before = np.zeros(table.width, np.int64)
         table.before = self.before.ctypes.data
-        table.keeps_calls = bool(ruleset.debugger) and not ruleset.routine
-        table.rules = self._rules(interpret or jit_is_off())
+        table.keeps_calls = bool(ruleset.debugger) and not ruleset.is_rules_file
+        table.rules = self._address = self._rules(interpret or jit_is_off())
         if scenario.needs_setting_up:
             table.own_rules, table.rules = table.rules, self._pointer(perform_in_a_day)
         self.blank = self._blank_fight(rules, sheets)
@@ -158,9 +162,11 @@ class Machine:
 
     def _rules(self, interpret: bool) -> int:
         ruleset = self.game.ruleset
+        if self._code:
+            return self._code.address
         if interpret:
             return self.callback(dispatcher(ruleset))
-        if ruleset.routine or not ruleset.debugger:
+        if not ruleset.debugger:
             return pointer_to(dispatcher(ruleset))
         try:
             return pointer_to(recorder(ruleset))
@@ -178,13 +184,22 @@ class Machine:
 
     def run(self, kernel: Callable[[int, *_Arguments], _Result], *args: *_Arguments) -> _Result:
         """Call a kernel whose first argument is the root."""
+        began = time.perf_counter()
         try:
             result = kernel(self.root, *args)
         except RulesError as error:
             raise self._explain(error) from None
         if self._error is not None:
             raise self._explain(RulesError())
+        if self._code:
+            self._keep_up_with(self._code, time.perf_counter() - began)
         return result
+
+    def _keep_up_with(self, code: MachineCode, seconds: float) -> None:
+        code.ran_for(seconds)
+        if self._address != code.address:
+            self._address = code.address
+            setattr(self.table, "own_rules" if self.table.own_rules else "rules", code.address)
 
     def hurry(self, work: Callable[[], _Result]) -> _Result:
         """For work that can be done twice: a plug-in's calls are kept only after it has failed."""
@@ -214,7 +229,7 @@ class Machine:
         ruleset = self.game.ruleset
         step = ruleset.steps[Step(table.last_step)].function.__name__
         explained = RulesError(f"The {ruleset.name} rules failed by step '{step}': {problem}.")
-        if (table.code or ruleset.routine) and ruleset.debugger:  # only a plug-in's calls are kept
+        if (table.code or self._code) and ruleset.debugger:  # only a plug-in's calls are kept
             explained = ruleset.debugger.explain_running(self.game, table, problem)
         table.bad_slot = 0
         return explained
@@ -252,9 +267,9 @@ class Machine:
             if fight._standing >> number & 1:
                 words(fight._fighter(number)._address)[slot] = value
         fight._dice = seed
-        with suppress(Exception):  # a mistake is placed when the fight is really played
-            dispatcher(self.game.ruleset)(self.root, row.ctypes.data, FIRST, 0)
-        table.calls_open = 0
+        call(self._address, self.root, row.ctypes.data, FIRST, 0)
+        # A mistake is placed when the fight is really played.
+        table.calls_open, table.fault, table.code, self._error = 0, 0, 0, None
         return row
 
     def _blank_fight(self, rules: int, sheets: list[tuple[int, int]]) -> Ints:

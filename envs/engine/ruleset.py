@@ -11,7 +11,6 @@ from ..errors import RulesError, suggest
 from ..settings import Settings, Sheet, Words
 from ..spelling import NAME
 from ..study import Study
-from .jit.memory import Routine
 from .jit.views import layout, member_class
 from .state import FIRST_OWN_SLOT, Fate, Fight, Fighter, Figures, Step
 
@@ -84,6 +83,14 @@ class Debugger(Protocol):
     def explain_running(self, game: Any, table: Any, problem: str) -> RulesError: ...
 
 
+class MachineCode(Protocol):
+    """A routine that may give way to a faster one, once it has been used enough to repay that."""
+
+    address: int
+
+    def ran_for(self, seconds: float) -> None: ...
+
+
 @dataclass(eq=False)
 class Ruleset:
     """A game. Its first step starts each fight, and each step returns the next."""
@@ -112,11 +119,11 @@ class Ruleset:
     steps: dict[Step, StepDefinition] = field(default_factory=dict, init=False)
     scripts: dict[str, Mapping[Step, Habit]] = field(default_factory=dict, init=False)
     debugger: Debugger | None = field(default=None, init=False)
-    # A rules file's: the one interpreter that performs its steps, and the text that it came from
-    routine: Routine | None = field(default=None, init=False)
+    # A rules file's: what takes a game and gives its code, and the text that it came from
+    code_for: Callable[[Any], MachineCode] | None = field(default=None, init=False)
     file: str = field(default="", init=False)  # as the scenario names it; empty if it is bundled
     text: str = field(default="", init=False)
-    # What only rules files have, through `InterpretedFight`
+    # What only rules files have, through `RuntimeFight`
     endings: tuple[str, ...] = field(default=(), init=False)  # that they declare. "" has no name
     events: tuple[str, ...] = field(default=(), init=False)  # that happen to a fighter
     lists: Mapping[str, RowList] = field(default_factory=dict, init=False)
@@ -167,6 +174,10 @@ class Ruleset:
     @property
     def _harm_fields(self) -> tuple[str, ...]:
         return self.study.harm.fields if self.study.harm else ()
+
+    @property
+    def is_rules_file(self) -> bool:
+        return self.code_for is not None
 
     @property
     def fighter(self) -> type[Fighter]:

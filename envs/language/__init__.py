@@ -1,1 +1,1 @@
-"""The rules language: a game written as a page of rules, and played by one interpreter."""
+"""The rules language: a game written as a page of rules, and compiled to machine code."""

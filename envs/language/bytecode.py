@@ -1,4 +1,4 @@
-"""The program that the interpreter runs: code for a machine with one accumulator.
+"""A game's program: code for a machine with one accumulator, and the data that it reads.
 
 A fighter is named by their number + 1, and 0 is nobody. So is a place, and a row among those that
 the scenario's fighters have. A word is its place in the game's words.
@@ -6,12 +6,13 @@ the scenario's fighters have. A word is its place in the game's words.
 
 from dataclasses import dataclass
 from enum import IntEnum, auto
+from typing import NamedTuple
 
 from ..dice.die import Die
 from ..engine.state import Figures
 
 LARGEST = 10**9  # so that a product of two values cannot overflow
-LONGEST_RUN = 2_000_000  # instructions between two stops
+MOST_LOOPS = 500_000  # jumps back, between two stops
 
 
 class Op(IntEnum):
@@ -43,6 +44,7 @@ class Op(IntEnum):
     IF_GONE = auto()
     IF_OVER = auto()
     IF_AWAITING = auto()  # anyone who is yet to come
+    IF_LACKING_A_SIDE = auto()  # of those who are standing
     IF_SILENT = auto()
     UNLESS_OFFERED = auto()
 
@@ -110,7 +112,8 @@ class Mode(IntEnum):
     """What an instruction's `number` is."""
 
     NUMBER = auto()
-    SLOT = auto()  # of the fight
+    SLOT = auto()  # of the fight. One below 0 is `~` a register, which lasts until the next stop
+    SETTING = auto()  # a key of the game, which is among every fighter's `numbers`
     FIELD = auto()  # of the fighter who is named in the slot `owner`
     KEY = auto()  # of that fighter's `numbers`
     ROW = auto()  # where a key's `row_numbers` begin, for the row that is named in that slot
@@ -142,8 +145,7 @@ class Trap(IntEnum):
 TRAPS = len(Trap)
 
 
-@dataclass(frozen=True)
-class Code:
+class Code(NamedTuple):
     op: Op
     mode: Mode
     number: int
@@ -152,17 +154,22 @@ class Code:
     extra: int
 
 
-@dataclass(frozen=True)
-class Program:
+class Listing(NamedTuple):
+    """What becomes machine code. It holds no key's value, so most edits of one compile nothing."""
+
     code: tuple[Code, ...]
     starts: tuple[tuple[int, ...], ...]  # by step or habit, and then by occasion
+    occasion: int  # the slot that says where the waiting choice is, if it is made in several places
+    registers: int
+
+
+@dataclass(frozen=True)
+class Program:
     texts: tuple[str, ...]
     sets: tuple[tuple[bool, ...], ...]  # by word
     row_numbers: tuple[int, ...]  # key after key, each by row. The first is its number in its list
     row_dice: tuple[Die, ...]
-    # Slots of the fight
-    occasion: int  # where in the rules the waiting choice is, if it is made in several places
-    turns_taken: int  # this round, where the order is kept
+    turns_taken: int  # a slot of the fight: how many this round, where the order is kept
     # Fields of a fighter
     order: int  # their place in line, from 1. It is 0 where all go in the order listed
     initiative: int
@@ -170,7 +177,7 @@ class Program:
 
 @dataclass(frozen=True)
 class Kit(Figures):
-    """All that the interpreter reads of a scenario."""
+    """All that the code reads of a scenario."""
 
     program: Program
     numbers: tuple[int, ...]

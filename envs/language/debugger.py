@@ -40,7 +40,7 @@ class RulesDebugger:
         return self._variable(issubclass(owner, Fighter), name).at
 
     def explain_compiling(self, ruleset: Ruleset, error: Exception) -> RulesError:
-        return RulesError(f"The interpreter of rules files could not be compiled: {error}")
+        return RulesError(f"The runtime of rules files could not be compiled: {error}")
 
     def explain_running(self, game: Any, desk: Any, problem: str) -> RulesError:
         at, said = self._placed(game, desk, problem)
@@ -76,7 +76,7 @@ class RulesDebugger:
         linked = self._linked(game.scenario)
         sources = linked.sources
         place, fault = divmod(table.fault, TRAPS)
-        each, table.fault = sources[place - 1], 0
+        each, table.fault = sources[place], 0
         if fault == Trap.ENDLESS:
             return _loop_round(linked, place), _ENDLESS
         if fault != Trap.OUT_OF_RANGE:
@@ -109,7 +109,7 @@ class RulesDebugger:
 
 def _loop_round(linked: Linked, place: int) -> Excerpt:
     """The innermost `while` or bare `repeat` that holds this instruction."""
-    for each, code in zip(linked.sources[place:], linked.program.code[place:], strict=True):
+    for each, code in zip(linked.sources[place:], linked.listing.code[place:], strict=True):
         if each.op is Op.JUMP and each.extra and code.target <= place:
             return each.at
     return linked.sources[place].at

@@ -11,7 +11,7 @@ from ..dice.die import Bonus, Die
 from ..dice.notation import DEPTH
 from ..engine.jit.views import layout
 from ..engine.scenario import Kind, Scenario
-from .bytecode import Code, Kit, Mode, Op, Program
+from .bytecode import Code, Kit, Listing, Mode, Op, Program
 from .compiling.assembly import (
     JUMPS,
     ROW_NUMBER,
@@ -56,6 +56,7 @@ class Linked(ScenarioFigures):
         named = dict(zip((Sort.FIGHTER, Sort.ROW, Sort.PLACE), counts, strict=True))
         self._ranges = Ranges(assembly, self.span, self._stated, named)
         self._dice: dict[tuple[Variable, int], int] = {}  # by die and size of pool, or 0 for none
+        self._registers: dict[Variable, int] = {}
         self._texts: list[str] = []
         self._told_from: dict[tuple[str, ...], int] = {}  # where each run of them begins
         self._keys = [x for x in assembly.listed.values() if x.sort not in _WHOLES]
@@ -115,7 +116,7 @@ class Linked(ScenarioFigures):
         return Kit(program, numbers, tuple(dice), self.held.of(kind))
 
     @cached_property
-    def program(self) -> Program:
+    def listing(self) -> Listing:
         places, count, performed = {}, 0, set(self.sources)
         for each in self._assembly.code:
             places[each], count = count, count + (each in performed)
@@ -127,24 +128,31 @@ class Linked(ScenarioFigures):
                 if each.target:
                     habits[each.extra].append(places[each.target])
         code = tuple(self._code(each, places) for each in self.sources)
-        own = {x.name: self.slot_of(x) for x in self._assembly.variables if x.is_engines}
+        starts = tuple(map(tuple, (*steps, *habits.values())))
+        return Listing(code, starts, self._own_slot(OCCASION), len(self._registers))
+
+    @cached_property
+    def program(self) -> Program:
+        _ = self.listing  # which numbers the texts, the columns and the dice
         for key in self._keys:  # so that every set is numbered
             self.span(key)
         words = range(len(self._assembly.words))
         return Program(
-            code,
-            tuple(map(tuple, (*steps, *habits.values()))),
             tuple(self._texts),
             tuple(tuple(word in each for word in words) for each in self.sets),
             tuple(self._row_numbers),
             tuple(self._row_dice),
-            own[OCCASION],
-            own[TURNS_TAKEN],
-            own.get(ORDER, 0),
-            own.get(INITIATIVE, 0),
+            *map(self._own_slot, (TURNS_TAKEN, ORDER, INITIATIVE)),
         )
 
+    def _own_slot(self, name: str) -> int:
+        """0 for none."""
+        own = (x for x in self._assembly.variables if x.is_engines and x.name == name)
+        return next(map(self.slot_of, own), 0)
+
     def slot_of(self, variable: Variable) -> int:
+        if variable.is_register:
+            return ~self._registers.setdefault(variable, len(self._registers))
         view = self._ruleset.fighter if variable.is_fighters else self._ruleset.fight
         return layout(view)[self._names[variable]].slot
 
@@ -218,10 +226,12 @@ class Linked(ScenarioFigures):
         variable, owner = place.variable, self.slot_of(place.owner) if place.owner else 0
         if variable.is_rows:
             return Mode.ROW, self._column(variable), owner
-        if variable in self._names and not place.is_full:
+        if variable.is_register or (variable in self._names and not place.is_full):
             return Mode.FIELD if owner else Mode.SLOT, self.slot_of(variable), owner
         if variable.is_fighters:
             return Mode.KEY, self._keys.index(variable), owner
+        if variable.is_key:
+            return Mode.SETTING, self._keys.index(variable), 0
         return Mode.NUMBER, _number(self.start_of(variable, None)), 0
 
     def _text(self, *texts: str) -> int:

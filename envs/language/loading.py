@@ -6,10 +6,13 @@ from pathlib import Path
 from typing import NoReturn
 
 from ..dice.notation import DEPTH
+from ..engine.game import Game
 from ..engine.ruleset import Decision, Ruleset, StepDefinition
 from ..engine.scenario import Scenario
 from ..engine.state import Between, Fight, Fighter, Step
 from ..settings import Settings, Sheet
+from .backend.lowering import Row
+from .backend.tiers import TieredCode, code_of
 from .classes import key_tables, slot_names, state_classes, words_class
 from .compiling.assembly import Assembly, Sort, Stop, Variable
 from .compiling.changes import FATES
@@ -17,7 +20,6 @@ from .compiling.rolls import EXPLODING
 from .compiling.rounds import assemble
 from .debugger import RulesDebugger
 from .fitting import Uses, uses_of
-from .interpreter import perform
 from .linking import Linked
 from .lists import row_lists
 from .reading import syntax as s
@@ -81,7 +83,7 @@ class _Maker:
         kept = [
             x
             for x in assembly.everything
-            if x.changes or x.is_engines or (x.is_local and x in used)
+            if x.changes or x.is_engines or (x.is_local and x in used and not x.is_register)
         ]
         header = [each for each in kept if each.name in ("_actor", "_target")]
         self._fight = slot_names([x for x in kept if not x.is_fighters and x not in header], Fight)
@@ -122,10 +124,14 @@ class _Maker:
         for step, stop in enumerate(assembly.stops, 1):
             ruleset.steps[Step(step)] = self._step(stop)
         ruleset.script("sensible", {x: ruleset.steps[x].function for x in ruleset.decisions})
-        ruleset.routine, ruleset.tags = perform, tuple(assembly.tags)
+        ruleset.code_for, ruleset.tags = self._code_for, tuple(assembly.tags)
         ruleset.endings, ruleset.events = tuple(assembly.endings), tuple(assembly.events)
         ruleset.debugger = RulesDebugger(self._names, self.linked)
         return ruleset
+
+    def _code_for(self, game: Game) -> TieredCode:
+        row = Row(len(game.fight_slots), len(game.fighter_slots))
+        return code_of(self.linked(game.scenario).listing, row)
 
     def _field(self, variable: Variable) -> tuple[type, object]:
         if variable.sort is Sort.FLAG and not (variable.is_timed or variable.is_scratch):
@@ -167,7 +173,7 @@ class _Maker:
 
     def _step(self, stop: Stop) -> StepDefinition:
         def function(*_: object) -> NoReturn:
-            raise NotImplementedError("the interpreter performs it, and this only names it")
+            raise NotImplementedError("the game's machine code performs it, and this only names it")
 
         def numbers(scenario: Scenario) -> list[str]:
             return list(map(str, self.linked(scenario).numbers_of(stop)))

@@ -88,10 +88,10 @@ def entry_class(ruleset: Ruleset) -> type[Sheet]:
     if _is_free(sheet, "left_out") and reader_of(ruleset):
         note = "What the fighter's stat block has that is not played. It is only shown."
         keys["left_out"] = (_Names, Field(None, description=note, examples=[[]]))
-    if ruleset.routine and _is_free(sheet, "at"):
+    if ruleset.is_rules_file and _is_free(sheet, "at"):
         note = "Their place on the map, or a list with a place for each of a count."
         keys["at"] = (Names | None, Field(None, description=note, examples=["A1"]))
-    if ruleset.routine and _is_free(sheet, "arrives"):
+    if ruleset.is_rules_file and _is_free(sheet, "arrives"):
         note = "The round in which they come: 1, if this is left out."
         round_ = Annotated[int, Field(strict=True, ge=1, le=MAX_ROUNDS - 1)]
         keys["arrives"] = (round_ | None, Field(None, description=note, examples=[2]))

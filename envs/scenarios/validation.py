@@ -42,7 +42,7 @@ def from_document(document: Mapping[str, Any], name: str) -> Scenario:
     """Check a scenario's data. The errors name the key, and the caller adds the file."""
     ruleset = ruleset_of(document)
     _check_outline(document)
-    if not ruleset.routine and document.get("map") is not None:
+    if not ruleset.is_rules_file and document.get("map") is not None:
         raise InputError(
             f"map: only rules files have places, and {ruleset.name} is none. Remove it."
         )
@@ -171,7 +171,7 @@ def scenario_class(ruleset: Ruleset) -> type[Settings]:
     note = f"An entry for each kind of fighter. A side has 1 to {MOST_FIGHTERS} fighters."
     side: Any = Annotated[list[entry], Field(default=[{}], description=note)]
     rest = "Whether the heroes rest after it. The ruleset says what a rest restores."
-    board: Any = {"map": (MapKeys | None, None)} if ruleset.routine else {}
+    board: Any = {"map": (MapKeys | None, None)} if ruleset.is_rules_file else {}
     places = "The place of each hero on this encounter's map, or one for them all."
     heroes_at = {"heroes_at": (Names | None, Field(None, description=places))} if board else {}
     encounter: Any = create_model(

@@ -18,7 +18,6 @@ from numba.core.serialize import dumps
 from . import ahead
 from .cache import cache_folder, read, say, write
 from .linking import KernelCompiler
-from .memory import Routine
 from .shortcuts import shortcuts
 from .sources import Sources
 
@@ -55,10 +54,17 @@ def dispatcher_of(marked: Callable[..., object]) -> Any:
     return _compiled_kernel(inspect.unwrap(marked))
 
 
-def pointer_to(routine: Routine) -> int:
+def pointer_to(routine: Callable[..., int]) -> int:
     """The address of a routine's compiled form, for `memory.call`."""
     with global_compiler_lock:
         return int(_compiled_routine(routine).address)
+
+
+def bitcode_of(routine: Callable[..., int]) -> tuple[bytes, str]:
+    """A routine as LLVM's optimised module, to be inlined elsewhere, and its name in that."""
+    with global_compiler_lock:
+        compiled = _compiled_routine(routine)
+        return compiled._library._get_module_for_linking().as_bitcode(), compiled.native_name
 
 
 @cache
@@ -72,11 +78,11 @@ def _compiled_kernel(function: Callable[..., object]) -> Any:
 
 
 @cache
-def _compiled_routine(routine: Routine) -> Any:
+def _compiled_routine(routine: Callable[..., int]) -> Any:
     renamed, store = _prepare(routine)
     compiled: Any = CFunc(
         renamed,
-        ((numba.int64,) * 4, numba.int64),
+        ((numba.int64,) * routine.__code__.co_argcount, numba.int64),
         locals={},
         options=_OPTIONS,
         pipeline_class=KernelCompiler,

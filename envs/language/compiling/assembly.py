@@ -57,7 +57,7 @@ class Variable:
     is_spoken: bool = False  # though borrowed, it has a name from the file
     is_scratch: bool = False  # it is never needed across a stop
     home: str = ""  # the part of the rules that it belongs to
-    is_engines: bool = False  # the interpreter or the engine keeps it
+    is_engines: bool = False  # the runtime or the engine keeps it
     is_bound: bool = False  # it and its instructions are only for working out ranges
 
     @property
@@ -73,6 +73,11 @@ class Variable:
     def is_local(self) -> bool:
         """Such a value is cleared once nothing can read it, or the states would multiply."""
         return self.entry is None and not self.is_engines
+
+    @property
+    def is_register(self) -> bool:
+        """Whether it needs no room in the fight."""
+        return self.is_scratch and not self.is_fighters and self.name not in ("_actor", "_target")
 
 
 @dataclass(frozen=True)

@@ -51,11 +51,11 @@ def forget_the_dead(assembly: Assembly) -> None:
     kept = reduce(or_, (after[place] for place, x in enumerate(code) if x.op is Op.STOP), 0)
     for variable in passing:
         variable.is_scratch = not kept & bits[variable]
-    assembly.code = []
+    assembly.code, in_the_fight = [], [each for each in passing if not each.is_register]
     for place, each in enumerate(code):
         dead = dirty[place] & ~after[place] if each.op in (Op.STOP, Op.RETURN) else 0
         if dead:
-            assembly.code += (_clearing(x, each) for x in passing if dead & bits[x])
+            assembly.code += (_clearing(x, each) for x in in_the_fight if dead & bits[x])
         assembly.code += [each] * (not is_idle[place])
     _drop_idle_loads(assembly)
 

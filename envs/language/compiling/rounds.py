@@ -15,7 +15,7 @@ from .liveness import forget_the_dead, successors
 from .secrets import Secrets
 from .sheets import declare
 
-# The values that the interpreter keeps
+# The values that the runtime keeps
 OCCASION, TURNS_TAKEN, ORDER, INITIATIVE = "occasion", "turns_taken", "order", "_initiative"
 
 _UNSET = Sort.FIGHTER, Sort.ROW  # they begin as nobody, or none

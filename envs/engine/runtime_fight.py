@@ -1,4 +1,4 @@
-"""A fight as the interpreter of rules files sees it: a ruleset whose rules are data.
+"""A fight as the runtime of rules files sees it, which knows no game's own fields.
 
 Fighters go by name, which is their number + 1, and places count from 1. In both, 0 is none.
 """
@@ -12,7 +12,7 @@ from .state import NO_WINNER, F, Fight
 from .table import BITS, PASS, Table
 
 
-class InterpretedFight(Fight[F], Generic[F]):
+class RuntimeFight(Fight[F], Generic[F]):
     @property
     def table(self) -> Table:
         return self._table

@@ -1,0 +1,1 @@
+"""Turns a linked program into machine code."""
