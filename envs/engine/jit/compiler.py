@@ -13,6 +13,7 @@ import numba
 from numba.core.ccallback import CFunc
 from numba.core.compiler import CompileResult
 from numba.core.compiler_lock import global_compiler_lock
+from numba.core.registry import cpu_target
 from numba.core.serialize import dumps
 
 from . import ahead
@@ -60,11 +61,22 @@ def pointer_to(routine: Callable[..., int]) -> int:
         return int(_compiled_routine(routine).address)
 
 
-def bitcode_of(routine: Callable[..., int]) -> tuple[bytes, str]:
-    """A routine as LLVM's optimised module, to be inlined elsewhere, and its name in that."""
+def symbol_for(routine: Callable[..., int]) -> str:
     with global_compiler_lock:
-        compiled = _compiled_routine(routine)
-        return compiled._library._get_module_for_linking().as_bitcode(), compiled.native_name
+        return str(_compiled_routine(routine).native_name)
+
+
+def bitcode_of(routine: Callable[..., int]) -> bytes:
+    """A routine as LLVM's optimised module, to be inlined elsewhere."""
+    with global_compiler_lock:
+        return bytes(_compiled_routine(routine)._library._get_module_for_linking().as_bitcode())
+
+
+@cache
+def processor() -> tuple[str, str, str]:
+    """That numba compiles for: LLVM's triple, its name and its features."""
+    with global_compiler_lock:
+        return cast(tuple[str, str, str], cpu_target.target_context.codegen().magic_tuple())
 
 
 @cache

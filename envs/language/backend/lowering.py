@@ -11,7 +11,7 @@ from ...engine.state import Fighter, Header
 from ...engine.table import OVER, Table
 from ..bytecode import LARGEST, MOST_LOOPS, TRAPS, Code, Kit, Listing, Mode, Op, Program, Trap
 
-ENTRY, CALLED, INLINED = "perform", "tiltyard.called", "tiltyard.inlined"
+ENTRY = "perform"
 
 _TABLE, _HEADER, _FIGHTER, _KIT, _PROGRAM = (
     {name: field.slot for name, field in layout(each).items()}
@@ -30,13 +30,6 @@ _COMPARISONS = {
 # The runtime says whether these jump.
 _TESTS = {Op.IF_OVER, Op.IF_AWAITING, Op.UNLESS_OFFERED, Op.NEXT_TURN, Op.ASK}
 _JUMPS = {Op.JUMP, Op.IF_STANDING, Op.IF_GONE, Op.IF_SILENT, *_COMPARISONS, *_TESTS}
-# Rare or long, so that a copy of one would cost more to compile than it saved.
-_NEVER_INLINED = {
-    *(op for op in Op if op.name.startswith("SAY_")),
-    *(Op.IF_LACKING_A_SIDE, Op.LINE_UP, Op.REMOVE, Op.DECLARE, Op.ROLL_FACE, Op.REVEAL),
-    *(Op.MOVE, Op.ROUTES, Op.TOWARD, Op.AWAY),
-}
-_ARGUMENTS = ", ".join(["i64"] * 8)
 
 Value = int | str  # a constant, or a name in the IR
 
@@ -48,7 +41,13 @@ class Row(NamedTuple):
     fighter_width: int
 
 
+def symbol_of(op: Op) -> str:
+    """It takes the arguments of `runtime.perform`."""
+    return f"tiltyard.{op.name}"
+
+
 def lowered(listing: Listing, row: Row) -> str:
+    """Without the declarations of the symbols that it calls."""
     return _Function(listing, row).text()
 
 
@@ -136,7 +135,6 @@ class _Function(_Builder):
         return "\n".join(
             [
                 f"@zeros = private constant [{zeros} x i64] zeroinitializer",
-                *(f"declare i64 @{name}({_ARGUMENTS})" for name in (CALLED, INLINED)),
                 f"define i64 @{ENTRY}(i64 %root, i64 %address, i64 %step, i64 %choice) nounwind {{",
                 *self.lines,
                 "}",
@@ -287,9 +285,8 @@ class _Function(_Builder):
     def _call(self, op: Op, *arguments: Value) -> str:
         """The arguments are `held`, `value`, `extra` and `target`."""
         given = ("%root", "%address", int(op), *arguments, 0, 0, 0, 0)[:7]
-        name = CALLED if op in _NEVER_INLINED else INLINED
         listed = ", ".join(f"i64 {each}" for each in (*given, self._place))
-        return self.let(f"call i64 @{name}({listed})")
+        return self.let(f"call i64 @{symbol_of(op)}({listed})")
 
     # Instructions
 
