@@ -217,7 +217,7 @@ class Machine:
         self.table.calls_open += 1  # so that the step around the callback counts as failed
 
     def _explain(self, error: RulesError) -> BaseException:
-        original, self._error = self._error, None
+        original, self._error, self.table.plays_on = self._error, None, False
         if original is not None and not isinstance(original, RulesError):
             return original
         table, problem = self.table, str(original or error)

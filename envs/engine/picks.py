@@ -84,7 +84,10 @@ def next_pick(fight: Header, action: int, only_legal: bool) -> int:
 
 
 def has_pick(fight: Header, action: int, only_legal: bool) -> bool:
-    pick = action - fight._table.steps[fight._step].first_action
+    return is_among_picks(fight, action - fight._table.steps[fight._step].first_action, only_legal)
+
+
+def is_among_picks(fight: Header, pick: int, only_legal: bool) -> bool:
     word, bit = _word_and_bit(pick)
     is_within = pick >= 0 and word < fight._table.offer_words
     return is_within and picks_word(fight, word, only_legal) >> bit & 1 == 1

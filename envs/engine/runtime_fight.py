@@ -6,8 +6,16 @@ Fighters go by name, which is their number + 1, and places count from 1. In both
 from typing import Generic
 
 from . import places
-from .jit.memory import words
-from .picks import close_offer, has_pick, next_pick, offered_word, picked_fighter, set_offered_word
+from .jit.memory import count_bits, lowest_bit, words
+from .picks import (
+    close_offer,
+    is_among_picks,
+    next_pick,
+    offered_word,
+    picked_fighter,
+    set_offered_word,
+    withdraw_offer,
+)
 from .state import NO_WINNER, F, Fight
 from .table import BITS, PASS, Table
 
@@ -66,7 +74,7 @@ class RuntimeFight(Fight[F], Generic[F]):
 
     def is_pick_offered(self, pick: int) -> bool:
         """In the choice that is waiting."""
-        return has_pick(self, self._table.steps[self._step].first_action + pick, False)
+        return is_among_picks(self, pick, False)
 
     def next_offered(self, pick: int) -> int:
         """In the choice that is waiting. From -1 it gives the first, and after the last -1."""
@@ -78,6 +86,15 @@ class RuntimeFight(Fight[F], Generic[F]):
         """Whether anything on offer is open to them."""
         self._chooser = who
         return close_offer(self, step) > 0
+
+    def take_only_pick(self, step: int) -> int:
+        """As `proceed` would, where just one is on offer and nobody is to be told. Otherwise -1."""
+        pick = lowest_bit(self._offered)
+        if self._table.narrator or count_bits(self._offered) != 1 or self._table.offer_words > 1:
+            return -1
+        withdraw_offer(self)
+        self._step = step
+        return pick
 
     def picked_name(self, pick: int) -> int:
         """Whom a pick stands for, in a choice of a fighter."""

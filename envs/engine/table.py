@@ -171,6 +171,7 @@ class Table(View):
     mix: int  # the address of a chance for each action, for an agent that leaves it to chance
     mixed: bool  # whether the last agent asked did so
     max_rounds: int
+    plays_on: bool  # whether a routine may go straight on past a stop for a roll
     watched: int  # the address, for each step, of whose stops pause there (bit 0: nobody's), or 0
 
     mode: int

@@ -101,7 +101,7 @@ class Op(IntEnum):
     SAY_PLACE = auto()
     SAY_LINE = auto()
 
-    STOP = auto()  # for the step `extra`. The operand says which of its occasions this is
+    STOP = auto()  # for the step `extra`. The operand is which of its occasions, `target` a Pause
     RETURN = auto()  # the accumulator: the end of the fight, or a habit's pick
     FAIL = auto()
 
@@ -117,6 +117,14 @@ class Mode(IntEnum):
     FIELD = auto()  # of the fighter who is named in the slot `owner`
     KEY = auto()  # of that fighter's `numbers`
     ROW = auto()  # where a key's `row_numbers` begin, for the row that is named in that slot
+
+
+class Pause(IntEnum):
+    """Why the code stops. To return to the engine and be called again costs as much as a rule."""
+
+    ALWAYS = 0  # a round opens, or the fight has been set up
+    ROLL = auto()
+    CHOICE = auto()
 
 
 class Circle(IntEnum):

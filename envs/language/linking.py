@@ -11,7 +11,7 @@ from ..dice.die import Bonus, Die
 from ..dice.notation import DEPTH
 from ..engine.jit.views import layout
 from ..engine.scenario import Kind, Scenario
-from .bytecode import Code, Kit, Listing, Mode, Op, Program
+from .bytecode import Code, Kit, Listing, Mode, Op, Pause, Program
 from .compiling.assembly import (
     JUMPS,
     ROW_NUMBER,
@@ -64,6 +64,7 @@ class Linked(ScenarioFigures):
         self._row_numbers = [-1, *(self.held.names[x].index(name) for x, name, _ in self.held.rows)]
         self._row_dice: list[Die] = []
         self.sources = [each for each in assembly.code if self._is_performed(each)]
+        self._first_stop = next(each for each in self.sources if each.op is Op.STOP)
 
     def _is_performed(self, each: Instruction) -> bool:
         variable = each.operand.variable if isinstance(each.operand, Reference) else None
@@ -170,6 +171,10 @@ class Linked(ScenarioFigures):
         elif op is Op.GUARD and isinstance(each.operand, Reference):
             health = each.operand.variable
             extra, target = self._keys.index(health), -1 if self._counts_up(health) else 1
+        elif op is Op.STOP:
+            stop = self._assembly.stops[extra - 1]
+            if not (stop.opens_round or each is self._first_stop):
+                target = Pause.CHOICE if stop.is_choice else Pause.ROLL
         elif op is Op.MOVE:
             extra = self._text(" moves to ", ".")
         elif op is Op.ROLL_ROW and variable:

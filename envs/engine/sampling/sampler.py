@@ -71,7 +71,9 @@ def play_on(fight: Header, action: int, may_pause: bool = False) -> None:
                 action = ask_agent(fight)
         if table.has_slips and fight._chooser:
             action = slipped(fight, action)
+        table.plays_on = table.watched == 0 and table.narrator == 0
         take_step(fight, action)
+        table.plays_on = False
         # While the call at fault is the last one
         if RecordingTable(fight._root, fight._root).keeps_calls:
             check_ranges(fight)

@@ -9,7 +9,19 @@ from typing import NamedTuple
 from ...engine.jit.views import layout
 from ...engine.state import Fighter, Header
 from ...engine.table import OVER, Table
-from ..bytecode import LARGEST, MOST_LOOPS, TRAPS, Code, Kit, Listing, Mode, Op, Program, Trap
+from ..bytecode import (
+    LARGEST,
+    MOST_LOOPS,
+    TRAPS,
+    Code,
+    Kit,
+    Listing,
+    Mode,
+    Op,
+    Pause,
+    Program,
+    Trap,
+)
 
 ENTRY = "perform"
 
@@ -304,9 +316,7 @@ class _Function(_Builder):
         elif op is Op.GUARD:
             self._guard(code)
         elif op is Op.STOP:
-            self.store(self._operand(code), self._slot(self._listing.occasion))
-            self._held = code.extra
-            self._end_with("finish")
+            self._stop(code)
         elif op is Op.RETURN:
             self._end_with("finish")
         elif op is Op.FAIL:
@@ -314,6 +324,17 @@ class _Function(_Builder):
             self._begin(self.label())
         else:
             self._held = self._perform(code)
+
+    def _stop(self, code: Code) -> None:
+        if code.target != Pause.ALWAYS:
+            self._held = self._call(Op.STOP, 0, 0, code.extra, int(code.target))
+            self._spill()
+            goes_on = self.compare("sge", self._held, 0)
+            self.branch(goes_on, f"at{self._place + 1}", stops := self.label())
+            self.mark(stops)
+        self.store(self._operand(code), self._slot(self._listing.occasion))
+        self._held = code.extra
+        self._end_with("finish")
 
     def _perform(self, code: Code) -> str:
         op, held, value = code.op, self.held, self._operand(code)

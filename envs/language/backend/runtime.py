@@ -5,7 +5,7 @@ from ...engine.maps import FAR
 from ...engine.rolling import Dice
 from ...engine.state import Fate
 from ...engine.table import LINE, NAME, NUMBER, PLACE, WORDS
-from ..bytecode import TRAPS, Circle, Op
+from ..bytecode import TRAPS, Circle, Op, Pause
 from .bout import Bout
 from .turn_order import leave_line, line_up, next_to_act
 
@@ -130,6 +130,8 @@ def _perform(
         return fight.player(value).index
     elif op == Op.ASK:
         return int(not fight.ask_name(value, extra))
+    elif op == Op.STOP:  # gives the accumulator to go on with, or -1 if the engine is needed
+        return fight.take_only_pick(extra) if target == Pause.CHOICE else table.plays_on - 1
     elif op == Op.PICKED:
         return fight.picked_name(held)
     elif op == Op.WEAKEST:
