@@ -39,10 +39,19 @@ def solved(scenario: str | dict[str, Any], changes: list[str]) -> Figures:
     return {"states": found.states, "seconds": found.seconds, "added": added, "value": found.value}
 
 
-def steps(name: str, scenario: str, *changes: str) -> Figures:
+def states(scenario: str, *changes: str) -> Figures:
+    tiltyard.load_plugin(PIG)
+    loaded = tiltyard.load_scenario(scenario, changes)
+    tiltyard.solve(loaded)  # loads the compiled code
+    found, seconds = timed(lambda: tiltyard.solve(loaded))
+    return {"rate": found.states / seconds}
+
+
+def steps(scenario: str, *changes: str) -> Figures:
     """Only the learner's decisions count, and the `sensible` opponent's are timed too."""
     tiltyard.load_plugin(PIG)
-    env = gymnasium.make_vec(name, BATCH, scenario=tiltyard.load_scenario(scenario, changes))
+    loaded = tiltyard.load_scenario(scenario, changes)
+    env = gymnasium.make_vec("tiltyard/Rules-v0", BATCH, scenario=loaded)
     masks = env.reset(seed=0)[1]["action_mask"]
     return {"rate": batch_rate(masks, lambda picks: env.step(picks)[4]["action_mask"])}
 

@@ -31,7 +31,6 @@ HERE = Path(__file__).resolve().parent
 PAGE = HERE.parent / "docs" / "internals" / "benchmarks.md"
 HEADER = "| Work | Tiltyard | Beside | Ratio |"
 CORES = sorted(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else []
-DROLLERIES = "tiltyard/Drolleries-v0"
 TEN_TIMES = [
     "rules.wound_limits={scratch=7,minor=5,major=2}",
     "heroes.0.armour=24",
@@ -41,6 +40,8 @@ MOOKS = ["foes.0.count=3", "foes.0.hit_dice=1d8"]
 PEASANT = {"hit_points": 4, "armour_class": 10, "attack_bonus": 2, "weapon": {"damage": "d4"}}
 BEAST = {"hit_points": 7, "armour_class": 12, "attack_bonus": 4, "weapon": {"damage": "d3+2"}}
 GIANT = {"hit_points": 105, "armour_class": 13, "attack_bonus": 8, "weapon": {"damage": "3d8+5"}}
+# A compiled ruleset, and what both it and its rules file are played with
+PORTS = {"pig": ["rules.goal=60"], "classic-d20": ["fighters.hit_points=60"]}
 TURNS = 3
 VERDICT = re.compile("real choice|rarely matters|automatic", re.IGNORECASE)
 
@@ -159,7 +160,7 @@ def pig_steps() -> Iterator[Row]:
     both, spiel, one = by_turns(
         partial(ours, "both_sides"),
         partial(peer, "pyspiel", "open_spiel_steps"),
-        partial(ours, "steps", "tiltyard/Pig-v0", "pig"),
+        partial(ours, "steps", "pig"),
     )
     work = "Batched Pig, both players' steps a second"
     yield versus(work, "rate", both, "OpenSpiel's `pig`", spiel)
@@ -167,14 +168,39 @@ def pig_steps() -> Iterator[Row]:
 
 
 def duel_steps() -> Iterator[Row]:
-    names = "drolleries", "drolleries/exits"
+    names = "drolleries", "drolleries/exits", "two-dice", "dwindling-pools", "test-your-luck"
     pgx, *duels = by_turns(
-        partial(peer, "pgx jax", "pgx_steps"),
-        *(partial(ours, "steps", DROLLERIES, name) for name in names),
+        partial(peer, "pgx jax", "pgx_steps"), *(partial(ours, "steps", name) for name in names)
     )
     for name, own in zip(names, duels, strict=True):
         work = f"Batched `{name}`, steps a second"
         yield versus(work, "rate", own, "Pgx `tic_tac_toe`", pgx)
+
+
+def rules_files() -> Iterator[Row]:
+    for name, changes in PORTS.items():
+        forms = str(HERE.parent / "tests" / "envs" / "language" / f"{name}.rules"), name
+        ours("steps", forms[0], *changes)  # which leaves its optimised code in the cache
+        for trial_name, what in (("states", "states solved"), ("steps", "batched steps")):
+            own, compiled = by_turns(*(partial(ours, trial_name, x, *changes) for x in forms))
+            work = f"`{name}` as a rules file: {what} a second"
+            yield versus(work, "rate", own, "compiled", compiled)
+
+
+def edits() -> Iterator[Row]:
+    """Each run is a whole process, on rules that have never been seen."""
+    text = (HERE.parent / "envs" / "language" / "games" / "two-dice.rules").read_text("utf-8")
+    assert "enemy's guard)" in text
+    for flags in (["--quick"], []):
+        with tempfile.TemporaryDirectory() as folder:
+            file, seconds = Path(folder, "mine.rules"), []
+            for _ in range(TURNS):
+                number = time.time_ns() % 10**8
+                edited = text.replace("enemy's guard)", f"enemy's guard + {number} - {number})")
+                file.write_text(edited.replace("game two-dice", "game mine"), "utf-8")
+                seconds.append(tiltyard("audit", str(file), *flags, cores=2).seconds)
+        work = f"An edit of `two-dice`, and `{' '.join(['tiltyard audit', *flags])}` on two cores"
+        yield Row(work, f"{statistics.median(seconds):.1f} s")
 
 
 def threaded_steps() -> Iterator[Row]:
@@ -185,9 +211,7 @@ def threaded_steps() -> Iterator[Row]:
 
 def sb3_steps() -> Iterator[Row]:
     name = "drolleries/party"
-    own, plain = by_turns(
-        partial(ours, "sb3_steps", name), partial(ours, "steps", DROLLERIES, name)
-    )
+    own, plain = by_turns(partial(ours, "sb3_steps", name), partial(ours, "steps", name))
     yield versus(f"SB3's batch of `{name}`, steps a second", "rate", own, "Gymnasium's", plain)
 
 
@@ -254,7 +278,7 @@ def growth() -> Iterator[Row]:
     yield Row(work, own, f"the usual: {beside}", f"costs {figure(times)}")
     headcounts = [1, 2, 4, 8, 12]
     sides = [[f"heroes.0.count={count}", f"foes.0.count={count}"] for count in headcounts]
-    rates = [ours("steps", DROLLERIES, "drolleries", *each)["rate"] for each in sides]
+    rates = [ours("steps", "drolleries", *each)["rate"] for each in sides]
     work = f"Microseconds a step, at {', '.join(map(str, headcounts))} a side"
     costs = ", ".join(figure(1e6 / rate) for rate in rates)
     yield Row(work, costs, "12 against 1", f"costs {figure(rates[0] / rates[-1])}")
@@ -302,7 +326,7 @@ def refusal() -> Iterator[Row]:
 
 PARTS = (
     *(pig, small_pig, mobs, crowd, party, refusal, growth, audit, compiling, start, threads),
-    *(pig_steps, duel_steps, threaded_steps, sb3_steps, single_steps, training),
+    *(rules_files, edits, pig_steps, duel_steps, threaded_steps, sb3_steps, single_steps, training),
 )
 
 
