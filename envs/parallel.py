@@ -5,6 +5,7 @@ import threading
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
+from itertools import pairwise
 from typing import Any, Self, TypeVar
 
 _Task = TypeVar("_Task")
@@ -68,6 +69,10 @@ class Threads:
         self._futures.add(future)
         future.add_done_callback(self._futures.discard)
         return future
+
+    def shares(self, first: int, end: int) -> list[tuple[int, int]]:
+        """A first and an end for each thread."""
+        return list(pairwise(first + (end - first) * n // self.size for n in range(self.size + 1)))
 
     def map(self, work: Callable[[_Task], _Done], tasks: Sequence[_Task]) -> list[_Done]:
         """The results come in the order of the tasks. The first error stops those not begun."""

@@ -6,7 +6,7 @@ comes after those that it leads to in the same round, so one sweep carries value
 
 import operator
 from functools import partial
-from itertools import accumulate, pairwise
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -16,13 +16,16 @@ from ...envs.engine.jit.compiler import kernel
 from ...envs.engine.jit.memory import HALF, Pointer, halves, prefetch
 from ...envs.parallel import Threads, cores
 from .graph import Flags, Nodes, Parts
-from .states.builder import GraphBuilder, release
+from .states.budget import MANY_EDGES
+from .states.builder import GraphBuilder, cut, release
 
 _UNSEEN, _ROOT, _TOP = 0, -1, 127  # other marks are heights: the most steps to the round's end
 _FIRST_PART = 2**31 - 1  # parts count down from here, and so lie above every node's number
 _AHEAD = 8  # nodes between asking for memory and reading it
 _STOREY = 32  # parts with loops get levels that are multiples of this, so that more share one
+_LOADS = 4
 # In nodes
+_MOST_JOINED = 1024
 _WORTH_THREADS, _HUGE_PART, _BLOCK, _LONG_TIER = 50_000, 2**19, 2**20, 10_000
 
 
@@ -36,31 +39,58 @@ class Reordered(NamedTuple):
 
 def reorder(builder: GraphBuilder, degrees: Nodes, opens_round: Flags) -> Reordered:
     """The last two are by shape. The builder's keys are reordered, and the rest of it used up."""
-    count, edges = len(builder.shape_of), _edges(degrees[builder.shape_of])
-    with Threads(cores() if count > _WORTH_THREADS else 1) as threads:
+    with Threads(cores() if len(builder.shape_of) > _WORTH_THREADS else 1) as threads:
         marks = (_ROOT * opens_round).astype(np.int8)[builder.shape_of]
-        order, numbers, starts, levels = _new_order(threads, edges, builder.targets, marks)
+        order, numbers, starts, levels = _new_order(threads, builder, degrees, marks)
         tiers = _into_tiers(threads, starts, marks, order, numbers)
         if len(builder.keys):
             builder.keys = builder.keys.take(order, axis=0)
-        # The edges are about to be held twice, so all else is made as small as it can be.
-        start, shapes = int(numbers[0]), builder.shape_of.astype(np.min_scalar_type(len(degrees)))
-        release(builder.shape_of, marks)
-        cuts = [count * share // threads.size for share in range(threads.size + 1)]
-        runs = [builder.targets[edges[first] : edges[end]] for first, end in pairwise(cuts)]
-        threads.map(operator.call, [partial(_renumber, run, numbers) for run in runs])
-        release(numbers)
-        shapes = shapes[order]
-        firsts = list(accumulate(degrees[shapes[a:b]].sum() for a, b in pairwise([0, *cuts[:-1]])))
-        targets, is_head = np.empty_like(builder.targets), np.zeros(count, np.bool_)
-        copy = partial(_copy_edges, edges, builder.targets, order, targets, is_head)
-        copies = zip(pairwise(cuts), map(int, firsts), strict=True)
-        threads.map(operator.call, [partial(copy, *run, edge) for run, edge in copies])
+        start, shapes = int(numbers[0]), builder.shape_of[order]
+        runs = threads.shares(0, len(builder.targets))
+        threads.map(lambda run: _renumber(builder.targets[slice(*run)], numbers), runs)
+        release(marks, numbers)
+        edges = _edges(degrees[builder.shape_of])
+        release(builder.shape_of)
+        targets, heads = _move_edges(threads, edges, builder.targets, order, degrees, shapes)
     release(builder.targets, edges, order)
-    heads, shapes = np.flatnonzero(is_head).astype(np.int32), shapes.astype(np.int32)
     first_heads = np.searchsorted(heads, starts).astype(np.int32)
     parts = Parts(starts, heads, first_heads, levels, tiers, np.zeros(0))
-    return Reordered(_edges(degrees[shapes]), targets, shapes, parts, start)
+    return Reordered(_edges(degrees[shapes]), targets, shapes.astype(np.int32), parts, start)
+
+
+def coarsened(parts: Parts) -> Parts:
+    """With runs of a level's loopless nodes joined, which is enough for values without costs."""
+    loops, count = np.flatnonzero(np.diff(parts.first_heads)), len(parts.starts)
+    endings, spaced = np.arange(parts.levels[1]), np.arange(0, count, _MOST_JOINED)
+    kept = np.unique(np.concatenate([loops, loops + 1, parts.levels, endings, spaced]))
+    levels = np.searchsorted(kept, parts.levels).astype(np.int32)
+    return parts._replace(
+        starts=parts.starts[kept], first_heads=parts.first_heads[kept], levels=levels
+    )
+
+
+def _move_edges(
+    threads: Threads,
+    edges: Nodes,
+    links: Nodes,
+    order: Nodes,
+    degrees: Nodes,
+    shapes: NDArray[np.integer],
+) -> tuple[Nodes, Nodes]:
+    """The targets in the new order, and the heads. Many go in loads, to save memory."""
+    targets, is_head = np.empty_like(links), np.zeros(len(order), np.bool_)
+    loads, edge = _LOADS if len(links) > MANY_EDGES else 1, 0
+    for first, end in pairwise(len(order) * load // loads for load in range(loads + 1)):
+        runs = []
+        for run in threads.shares(first, end):
+            runs.append((*run, edge))
+            edge += int(degrees[shapes[slice(*run)]].sum())
+        threads.map(lambda run: _copy_edges(edges, links, order, targets, is_head, *run), runs)
+        if end < len(order):
+            is_moved = np.zeros(len(order), np.bool_)
+            is_moved[order[first:end]] = True
+            cut(links, _drop_edges(edges, links, is_moved))
+    return targets, np.flatnonzero(is_head).astype(np.int32)
 
 
 def _edges(counts: Nodes) -> Nodes:
@@ -70,10 +100,10 @@ def _edges(counts: Nodes) -> Nodes:
 
 
 def _new_order(
-    threads: Threads, edges: Nodes, targets: Nodes, marks: NDArray[np.int8]
+    threads: Threads, builder: GraphBuilder, degrees: Nodes, marks: NDArray[np.int8]
 ) -> tuple[Nodes, Nodes, Nodes, Nodes]:
     """The nodes in order, each one's place in it, and where the parts and the levels begin."""
-    count = len(marks)
+    count, edges, targets = len(marks), _edges(degrees[builder.shape_of]), builder.targets
     numbers, finished = np.zeros(count, np.int32), np.empty(count, np.int32)
     found, stacks = np.empty((2, count), np.int32), np.empty((7, count), np.int32)
     marks[0] = _ROOT
@@ -84,13 +114,15 @@ def _new_order(
             partial(_order_by_round, edges, targets, marks, finished, stacks),
         ],
     )
-    release(stacks)
+    release(stacks, edges)  # the sorting is the peak, and the edges are quickly counted again
     sizes, levels = found[:, :parts]
-    by_level = np.argsort(levels.astype(np.min_scalar_type(levels.max())), kind="stable")
-    starts, places, order = _edges(sizes[by_level]), sizes, np.empty(count, np.int32)
+    levels = levels.astype(np.min_scalar_type(levels.max()))
+    by_level = np.argsort(levels, kind="stable")
+    starts, places, levels = _edges(sizes[by_level]), sizes, levels[by_level]
     places[by_level] = starts[:-1]
-    firsts = np.flatnonzero(np.diff(levels[by_level], prepend=np.int32(-1), append=np.int32(-1)))
     del by_level
+    firsts = np.concatenate([[0], np.flatnonzero(np.diff(levels)) + 1, [parts]])
+    order = np.empty(count, np.int32)
     _number(finished, places, numbers, order)
     return order, numbers, starts, firsts.astype(np.int32)
 
@@ -106,7 +138,7 @@ def _into_tiers(
         numbers[order[first:end]] = np.arange(first, end, dtype=np.int32)
         cuts = first + np.cumsum(np.bincount(heights, minlength=_TOP)[:_TOP])
         return [
-            cut for run in pairwise(cuts.tolist()) if run[1] - run[0] > _LONG_TIER for cut in run
+            end for run in pairwise(cuts.tolist()) if run[1] - run[0] > _LONG_TIER for end in run
         ]
 
     blocks = [
@@ -114,7 +146,7 @@ def _into_tiers(
         for part in np.flatnonzero(np.diff(starts) > _HUGE_PART)
         for first in range(starts[part], starts[part + 1], _BLOCK)
     ]
-    return np.array([cut for cuts in threads.map(operator.call, blocks) for cut in cuts], np.int32)
+    return np.array([end for ends in threads.map(operator.call, blocks) for end in ends], np.int32)
 
 
 @kernel
@@ -248,3 +280,16 @@ def _copy_edges(
             if target >= node:
                 is_head[target] = True
             edge += 1
+
+
+@kernel
+def _drop_edges(edges: Nodes, links: Nodes, is_dropped: Flags) -> int:
+    """Those of these nodes, and close the gaps. Gives how many are left."""
+    firsts, targets, kept = _row(edges, 0), _row(links, 0), 0
+    for node in range(len(is_dropped)):
+        first, firsts[node] = firsts[node], kept
+        for edge in range(first, firsts[node + 1] * (not is_dropped[node])):
+            targets[kept] = targets[edge]
+            kept += 1
+    firsts[len(is_dropped)] = kept
+    return kept

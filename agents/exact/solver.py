@@ -27,7 +27,7 @@ from ...envs.engine.machine import Machine
 from ...envs.engine.restrictions import Restrictions
 from ...envs.engine.state import Step
 from ...envs.errors import InputError, RulesError, TooLargeError
-from .components import reorder
+from .components import coarsened, reorder
 from .events import event_chances
 from .graph import NO_EDGE, Flags, Graph, Nodes, Parts, Play, Skeleton, ranges, spread
 from .limits import DEFAULT_MEMORY, parse_size
@@ -145,6 +145,8 @@ class Solver:
         edges, targets, shape_of, self._parts, self.start = reorder(
             builder, np.diff(shapes.runs), opens_round
         )
+        if not keeps_keys:
+            self._parts = coarsened(self._parts)
         self._keys, self._finder = builder.keys, make_finder(self.packing, builder.keys)
         self._price_endings(Skeleton(edges, targets, shape_of, np.zeros(0)))
         self._refuse_endless_rounds(opens_round)
@@ -236,9 +238,6 @@ class Solver:
     def best_response(self, heroes: Agent | None = None, foes: Agent | None = None) -> Value:
         """With the agents given playing their sides, and any other side its best against them."""
         return self.under(None, heroes, foes).value()
-
-    def best_play_against(self, heroes: Agent | None = None, foes: Agent | None = None) -> BestPlay:
-        return self._on_this_graph(heroes, foes).best_play
 
     def can_grade(self, agent: Agent) -> bool:
         """Not one that plans a run of secret picks, where there is any: no state has its plan."""

@@ -5,7 +5,6 @@ Every step keeps the true value between them, so they are valid whenever the wor
 
 import operator
 from functools import partial
-from itertools import pairwise
 
 import numpy as np
 
@@ -77,8 +76,8 @@ def find_bounds(
             first, end = parts.levels[level : level + 2].tolist()
             solve(rooms[0], done, first, sweep)
             starts = parts.starts[first : end + 1]
-            cuts = np.array(_shares(threads, int(starts[0]), int(starts[-1])), np.int32)
-            runs = pairwise((first + np.searchsorted(starts, cuts)).tolist())
+            shares = np.array(threads.shares(int(starts[0]), int(starts[-1])), np.int32)
+            runs = (first + np.searchsorted(starts, shares)).tolist()
             threads.map(
                 operator.call,
                 [partial(solve, room, *run) for room, run in zip(rooms, runs, strict=True)],
@@ -86,10 +85,6 @@ def find_bounds(
             done = end
         solve(rooms[0], done, len(parts.starts) - 1, sweep)
     return bounds
-
-
-def _shares(threads: Threads, first: int, end: int) -> list[int]:
-    return [first + (end - first) * share // threads.size for share in range(threads.size + 1)]
 
 
 def _shared_sweep(
@@ -110,7 +105,7 @@ def _shared_sweep(
             found.append(sweep(first, low))
             found += threads.map(
                 operator.call,
-                [partial(sweep, *run) for run in pairwise(_shares(threads, low, high))],
+                [partial(sweep, *run) for run in threads.shares(low, high)],
             )
             first = high
     gaps, moves = zip(*found, sweep(first, end), strict=True)

@@ -8,6 +8,7 @@ from ....envs.engine.jit.memory import WORD
 # Outcomes that merge take time and no memory, so the limit also caps how often steps are rerun.
 _BYTES_PER_RERUN, _BYTES_PER_RERUN_OF_ONE_STEP = 10, 500
 _MOST_NODES, _MOST_EDGES = 2**30 - 2**24, 2**31 - 2**26
+MANY_EDGES = 2**24  # any fewer are held twice while they are put in order
 _USUAL_EDGES = 2.5  # for each node
 
 
@@ -36,6 +37,7 @@ class MemoryBudget(NamedTuple):
     def _bytes_for(self, key_words: int, nodes: float, edges: float) -> float:
         """At the peak."""
         if self.is_lean:  # in exploring, or else in reordering and solving
-            later = nodes * (22 + 2 * WORD * key_words * self.keeps_keys) + 8 * edges
+            later = nodes * (22 + 2 * WORD * key_words * self.keeps_keys) + 5 * edges
+            later += 3 * min(edges, MANY_EDGES)
             return max(nodes * (12 + WORD * key_words) + 4 * edges, later)
         return nodes * (72 + WORD * key_words) + 28 * edges

@@ -14,9 +14,10 @@ from ....envs.engine.streams import advance, scramble
 from ..graph import Nodes
 
 _AHEAD = 12  # outcomes between asking for memory and reading it
-_RECENT_SHAPES = 2**15
+_RECENT_SHAPES, _FEW_SHAPES = 2**15, 2**16
 _FULLEST = 0.75  # that the index gets
 _PIECE = 2**21  # items that are moved at a time
+_SMALL = 2**23  # bytes, under which an array grows faster. Room costs nothing until it is written
 
 
 class Shapes(NamedTuple):
@@ -34,7 +35,7 @@ class _Store(View):
     chances: int
     # Addresses
     targets: int
-    shape_of: int
+    shape_of: int  # of the nodes that are being filed
     shape_keys: int
     shape_runs: int
     shape_chances: int
@@ -48,7 +49,8 @@ class GraphBuilder:
     def __init__(self, packing: Packing, start: Ints) -> None:
         self._packing, self._counts = packing, [1, 0, 0, 0, 0]
         self.keys = start.reshape(1, -1).copy()
-        self.targets, self.shape_of = np.zeros(0, np.int32), np.zeros(0, np.int32)
+        self.targets = np.zeros(0, np.int32)
+        self.shape_of: NDArray[np.integer] = np.zeros(0, np.uint16)  # widened if need be
         self._shapes = Shapes(self.keys[:0].copy(), np.zeros(1, np.int32), np.zeros(0))
         self._index, self._recent = np.zeros(0, np.int32), np.zeros(_RECENT_SHAPES, np.int32)
         self._shared, self._finder = packing.bits_of(packing.of_offers), Parcel(View)
@@ -61,11 +63,16 @@ class GraphBuilder:
     def file(self, outcomes: Outcomes) -> None:
         """They are those of the next nodes to be filed."""
         self._make_room(len(outcomes.ends), len(outcomes.hashes))
-        arrays = self.targets, self.shape_of, *self._shapes, self._recent, self._shared
+        first, shapes = self._counts[1], np.empty(len(outcomes.ends), np.int32)
+        arrays = self.targets, shapes, *self._shapes, self._recent, self._shared
         store = np.array([*self._counts, *(each.ctypes.data for each in arrays)], np.int64)
         found = (each.ctypes.data for each in outcomes[1:4])
         _file(store.ctypes.data, self._finder.address, outcomes.ends, *found)
         self._counts = store[: len(self._counts)].tolist()
+        if self._counts[3] > _FEW_SHAPES and self.shape_of.dtype != np.int32:
+            self.shape_of = self.shape_of[:first].astype(np.int32)
+        self.shape_of = _with_room(self.shape_of, first, len(shapes))
+        self.shape_of[first : first + len(shapes)] = shapes
 
     def finish(self) -> Shapes:
         """Cut the arrays to size, and let the index go."""
@@ -79,9 +86,8 @@ class GraphBuilder:
         return self._shapes
 
     def _make_room(self, sources: int, outcomes: int) -> None:
-        nodes, filed, edges, shapes, chances = self._counts
+        nodes, _, edges, shapes, chances = self._counts
         self.targets = _with_room(self.targets, edges, outcomes)
-        self.shape_of = _with_room(self.shape_of, filed, sources)
         self._shapes = Shapes(
             _with_room(self._shapes.keys, shapes, sources),
             _with_room(self._shapes.runs, shapes + 1, sources),
@@ -112,7 +118,8 @@ def _with_room(items: NDArray[Any], used: int, more: int) -> NDArray[Any]:
     """Only a new array gets the large pages that speed up random reads, and only once written."""
     if used + more <= len(items):
         return items
-    grown = np.empty((2 * (used + more), *items.shape[1:]), items.dtype)
+    room = (used + more) * (5 if items.nbytes < _SMALL else 2)
+    grown = np.empty((room, *items.shape[1:]), items.dtype)
     for first in reversed(range(0, used, _PIECE)):  # so that it is never held twice
         grown[first:used], used = items[first:used], first
         cut(items, first)
@@ -126,9 +133,7 @@ def _file(address: int, finder_at: int, ends: Ints, keys: int, hashes: int, chan
     for source in range(len(ends)):
         for number in range(first, ends[source]):
             prefetch(finder.first_place(words(hashes)[min(number + 2 * _AHEAD, last)]))
-            hashed = words(hashes)[min(number + _AHEAD, last)]
-            likely = finder.node_at(finder.likely_place(finder.first_place(hashed), hashed))
-            prefetch(finder.key_of(max(0, likely)))
+            prefetch(finder.key_of(finder.likely_node(words(hashes)[min(number + _AHEAD, last)])))
             key, hashed = keys + width * number, words(hashes)[number]
             place = finder.place_of(key, hashed)
             if halves(place)[0] == EMPTY:
@@ -138,7 +143,7 @@ def _file(address: int, finder_at: int, ends: Ints, keys: int, hashes: int, chan
             halves(store.targets)[store.edges] = finder.node_at(place)
             store.edges += 1
         shape = _shape_of(store, finder, chances + WORD * first, ends[source] - first)
-        halves(store.shape_of)[store.filed] = shape
+        halves(store.shape_of)[source] = shape
         store.filed, first = store.filed + 1, ends[source]
 
 

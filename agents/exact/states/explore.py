@@ -27,6 +27,7 @@ _LEAST_BATCH, _MOST_BATCH = 8000, 60_000  # reruns that are handed to a thread a
 # Past any of these, an estimate is cheap beside the work that it may save.
 _MANY_WAITING, _MANY_NODES, _MANY_RERUNS, _WIDE_ROLL = 200_000, 3_000_000, 15_000_000, 200_000
 _SOME_NODES, _SOME_RERUNS = 1_000_000, 3_000_000  # the same, where it is trusted
+_LONG_KEY, _SOME_WAITING = 3, 20_000  # a crowd's words, with which a hopeless fight shows sooner
 _DOUBT = 4  # times by which an estimate is often too high
 _LEAST_PROGRESS = 1e-5
 
@@ -58,6 +59,7 @@ class _Exploration:
         self._game, self._packing, self._budget, self._threads = game, packing, budget, threads
         self._own = threading.local()
         self._estimate: SizeEstimate | None = None
+        self._is_large = False  # until then no estimate is trusted
         self._reruns, self._widest = 0, min(_WIDE_ROLL, budget.widest_roll)
         self._builder = GraphBuilder(packing, self._expander().start(packing))
 
@@ -111,17 +113,19 @@ class _Exploration:
         used = self._budget.shares(self._packing.key_words, nodes, edges, self._reruns)
         if max(used) > 1:
             self._refuse(Excess.STATES if used[0] > 1 else Excess.ROLLS)
-        is_large = nodes - filed > _MANY_WAITING or nodes > _MANY_NODES
-        is_large |= self._reruns > _MANY_RERUNS
+        self._is_large |= nodes - filed > _MANY_WAITING or nodes > _MANY_NODES
+        self._is_large |= self._reruns > _MANY_RERUNS
         if self._budget.trusts_estimate:
-            is_large |= nodes > _SOME_NODES or self._reruns > _SOME_RERUNS
-        if self._estimate or is_large:
+            self._is_large |= nodes > _SOME_NODES or self._reruns > _SOME_RERUNS
+        is_crowded = self._packing.key_words >= _LONG_KEY and nodes - filed > _SOME_WAITING
+        if self._estimate or self._is_large or is_crowded:
             self._look_ahead(max(used))
 
     def _allow_wide_roll(self) -> None:
         """The next node to be filed was too wide for its batch."""
         filed = self._builder.size[1]
         if self._widest < self._budget.widest_roll:
+            self._is_large = True
             self._look_ahead(0.0)
             self._widest = self._budget.widest_roll
         elif len((outcomes := self._expand(filed, self._keys(filed, filed + 1))).ends):
@@ -138,7 +142,8 @@ class _Exploration:
         )
         step = max(estimate.widths, key=estimate.widths.__getitem__)
         memory, work = self._budget.expected_shares(estimate)
-        doubt, progress = (1, 1.0) if self._budget.trusts_estimate else (_DOUBT, progress)
+        is_trusted = self._budget.trusts_estimate and self._is_large
+        doubt, progress = (1, 1.0) if is_trusted else (_DOUBT, progress)
         if max(progress, _LEAST_PROGRESS) * (max(memory, work) / doubt) ** 2 > 1:
             self._refuse(Excess.STATES if memory > doubt else Excess.ROLLS)
         if estimate.widths[step] > 2 * self._budget.widest_roll:

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from ..flow import check_ranges, copy_fight
 from ..game import Game, Sets
 from ..jit.compiler import kernel
-from ..jit.memory import HALF, WORD, Ints, halves, lowest_bit, prefetch, words
+from ..jit.memory import HALF, WORD, Ints, halves, prefetch, words
 from ..jit.views import Parcel, layout
 from ..state import FIRST_STATE_SLOT, Header
 from ..streams import advance, scramble
@@ -20,7 +20,6 @@ Nodes = NDArray[np.int32]
 EMPTY = -1
 _BITS = 63  # keys stay positive, so that shifts need no care for the sign
 _ENTRY_BITS = 2**31 - 1
-_SLOTS_AT_ONCE = 60  # as bits of a word
 _AHEAD = 16  # keys between asking for a place in the index and reading it
 _OF_PLANS = ("_planned", "_to_plan")
 # These settle what a restriction allows.
@@ -155,28 +154,20 @@ class Finder(Sorter):
                 bits |= words(fight)[slot] - lows[slot] << shifts[slot]
             words(key)[word] = bits
 
-    def pack_changes(self, fight: Header, before: int, node: int, key: int) -> None:
-        """Faster, for a fight one step on from that node's. It is put back as it was `before`."""
-        state, was = words(fight._address), words(before)
-        lows, highs = words(self.lows), words(self.highs)
-        shifts, masks, first = words(self.shifts), words(self.masks), FIRST_STATE_SLOT
+    def check_and_pack(self, fight: Header, key: int) -> None:
+        """Faster than one after the other. With every slot and no branch, it is vectorised."""
+        state, lows, highs = words(fight._address), words(self.lows), words(self.highs)
+        shifts, masks = words(self.shifts), words(self.masks)
+        first, wrong = FIRST_STATE_SLOT, 0
         for word in range(self.key_words):
-            bits = words(self.key_of(node))[word]
-            end = words(self.varying)[words(self.starts)[word + 1]]
-            while first < end:
-                count, changed = min(_SLOTS_AT_ONCE, end - first), 0
-                for offset in range(count):
-                    changed |= (state[first + offset] != was[first + offset]) << offset
-                while changed:
-                    slot, changed = first + lowest_bit(changed), changed & changed - 1
-                    if not lows[slot] <= state[slot] <= highs[slot]:
-                        check_ranges(fight)
-                        self.is_cramped = True
-                    if masks[slot]:
-                        bits += state[slot] - was[slot] << shifts[slot]
-                    state[slot] = was[slot]
-                first += count
-            words(key)[word] = bits
+            bits, end = 0, words(self.varying)[words(self.starts)[word + 1]]
+            for slot in range(first, end):
+                wrong |= (state[slot] < lows[slot]) | (state[slot] > highs[slot])
+                bits |= (state[slot] - lows[slot] & masks[slot]) << shifts[slot]
+            words(key)[word], first = bits, end
+        if wrong:
+            check_ranges(fight)
+            self.is_cramped = True
 
     def hash_of(self, key: int) -> int:
         mixed = 0
@@ -188,25 +179,21 @@ class Finder(Sorter):
         """The address in the index at which the search for a key begins."""
         return self.index + HALF * ((hashed >> 33 & _ENTRY_BITS) * self.places >> 31)
 
-    def likely_place(self, place: int, hashed: int) -> int:
-        """The next, from this one on, that is empty or has the hash's bits. It fetches no key."""
-        while True:
-            if place == self.index + HALF * self.places:
-                place = self.index
-            entry = halves(place)[0]
-            if entry == EMPTY or (entry ^ hashed) & self.spare == 0:
-                return place
-            place += HALF
+    def likely_node(self, hashed: int) -> int:
+        """The node in the first place, if it has the hash's bits, and otherwise 0. No branch."""
+        entry = halves(self.first_place(hashed))[0]
+        return (entry & _ENTRY_BITS & ~self.spare) * ((entry ^ hashed) & self.spare == 0)
 
     def place_of(self, key: int, hashed: int) -> int:
         """Where the key's node is, or else where it belongs."""
         place = self.first_place(hashed)
-        while True:
-            place = self.likely_place(place, hashed)
-            node = self.node_at(place)
-            if node == EMPTY or self.are_equal(key, self.key_of(node)):
-                return place
-            place += HALF
+        while halves(place)[0] != EMPTY:
+            entry = halves(place)[0]
+            has_its_bits = (entry ^ hashed) & self.spare == 0
+            if has_its_bits and self.are_equal(key, self.key_of(entry & ~self.spare)):
+                break
+            place = place + HALF if place + HALF < self.index + HALF * self.places else self.index
+        return place
 
     def node_at(self, place: int) -> int:
         entry = halves(place)[0]

@@ -141,7 +141,8 @@ def _expand(root: int, fields: Ints, finder_address: int, row: Ints) -> int:
             table.rolled, table.chance = 0, 1.0
             proceed(fight, action)
             finder.normalise(fight)
-            finder.pack_changes(fight, job.before, job.done, key)
+            finder.check_and_pack(fight, key)
+            copy_fight(job.before, fight)
             hashed = finder.hash_of(key)
             if action != PASS or not _merge(job, finder, key, hashed, table.chance):
                 words(job.hashes)[job.size], reals(job.chances)[job.size] = hashed, table.chance

@@ -56,7 +56,7 @@ def test_each_encounter_adds_as_many_states_as_the_last():
 )
 def test_a_hopeless_fight_is_refused_with_little_of_the_memory_used(fight):
     message = str(refusal(*fight, max_memory="64GB"))
-    assert int(re.search(r"stopped at ([\d,]+)", message)[1].replace(",", "")) < 2_000_000
+    assert int(re.search(r"stopped at ([\d,]+)", message)[1].replace(",", "")) < 100_000
     for part in ("too large", "roughly", "--max-memory", "tiltyard train"):
         assert part in message
 
@@ -97,6 +97,9 @@ def test_the_graph_and_its_values_are_the_same_on_any_number_of_cores(fight, mon
     found = []
     for cores in (1, 3):
         monkeypatch.setattr("loky.cpu_count", lambda count=cores: count)
+        if cores > 1:  # and as if it were large
+            monkeypatch.setattr("tiltyard.agents.exact.components.MANY_EDGES", 0)
+            monkeypatch.setattr("tiltyard.agents.exact.states.builder._FEW_SHAPES", 20)
         exact = Solver(game(*fight))
         found.append([each.tobytes() for each in (*exact.graph, *exact.best_play)])
     assert found[0] == found[1]
