@@ -52,9 +52,6 @@ class Linked(ScenarioFigures):
             for variable in assembly.listed.values()
             if variable.changes and variable.entry and (limits := variable.entry.limits)
         }
-        counts = self._headcount, len(self.held.rows), len(scenario.places)
-        named = dict(zip((Sort.FIGHTER, Sort.ROW, Sort.PLACE), counts, strict=True))
-        self._ranges = Ranges(assembly, self.span, self._stated, named)
         self._dice: dict[tuple[Variable, int], int] = {}  # by die and size of pool, or 0 for none
         self._registers: dict[Variable, int] = {}
         self._texts: list[str] = []
@@ -63,8 +60,19 @@ class Linked(ScenarioFigures):
         self._columns: dict[tuple[Variable, bool], int] = {}  # where each key of the rows begins
         self._row_numbers = [-1, *(self.held.names[x].index(name) for x, name, _ in self.held.rows)]
         self._row_dice: list[Die] = []
-        self.sources = [each for each in assembly.code if self._is_performed(each)]
-        self._first_stop = next(each for each in self.sources if each.op is Op.STOP)
+        self._first_stop = next(each for each in assembly.code if each.op is Op.STOP)
+
+    @cached_property
+    def _ranges(self) -> Ranges:
+        """The slow part, which a scenario that is only being checked may never need."""
+        counts = self._headcount, len(self.held.rows), len(self._scenario.places)
+        named = dict(zip((Sort.FIGHTER, Sort.ROW, Sort.PLACE), counts, strict=True))
+        return Ranges(self._assembly, self.span, self._stated, named)
+
+    @cached_property
+    def sources(self) -> list[Instruction]:
+        """Of the listing's instructions."""
+        return [each for each in self._assembly.code if self._is_performed(each)]
 
     def _is_performed(self, each: Instruction) -> bool:
         variable = each.operand.variable if isinstance(each.operand, Reference) else None

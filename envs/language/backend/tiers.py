@@ -22,7 +22,7 @@ from .lowering import ENTRY, Row, lowered, symbol_of
 # About twice what optimising takes, since it saves only part of a step's time
 PATIENCE = 0.001  # seconds, for each instruction
 _OVERHEAD = 300  # of optimising any program, in instructions
-_LONGEST_OPTIMISED = 15_000  # instructions. The time grows faster than their number
+_LONGEST_OPTIMISED = 15_000  # instructions, which take about ten seconds that Ctrl-C must wait for
 # Rare or long, so that a copy of one would cost more to compile than it saved.
 _NEVER_COPIED = {
     *(op for op in Op if op.name.startswith("SAY_")),
