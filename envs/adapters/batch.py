@@ -78,8 +78,12 @@ class Outcome(NamedTuple):
     sides: Ints  # who sees each
 
     @property
+    def has_ended(self) -> Flags:
+        return self.terminated | self.truncated
+
+    @property
     def ended(self) -> Ints:
-        return np.flatnonzero(self.terminated | self.truncated)
+        return np.flatnonzero(self.has_ended)
 
 
 class Batch:
@@ -169,9 +173,9 @@ class Batch:
         values = self.setup.oracle(self.fights, sides, self.episodes.has_paid > 0)
         return self.observer.shown_values(self.fights, values)
 
-    def final_info(self, rows: Ints, sides: Ints) -> FinalInfo:
-        """Of some fights that have ended, and not yet started anew, for these sides of them."""
-        return final_info(self.machine, self.fights, rows, sides)
+    def final_info(self, has_ended: Flags, sides: Ints) -> FinalInfo:
+        """Before the fights that have ended start anew."""
+        return final_info(self.machine, self.fights, has_ended, sides)
 
     def reset(self, seeds: Ints, only: Flags | None = None) -> Outcome:
         """Start each fight, or only some, from a random 64-bit number."""

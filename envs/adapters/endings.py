@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..engine.fights import State
-from ..engine.game import Game
+from ..engine.game import Flags, Game
 from ..engine.jit.compiler import kernel
 from ..engine.jit.memory import WORD, Ints, count_bits, lowest_bit
 from ..engine.machine import Machine
@@ -20,23 +20,39 @@ _WAYS = ("in several ways", "put out", "retreat", "surrender", "both sides are g
 _SEVERAL, _BOTH_GONE, _TRUNCATED, _FIRST_DECLARED = 0, 4, 5, 6
 
 
-def final_info(machine: Machine, fights: Ints, rows: Ints, sides: Ints) -> FinalInfo:
-    """Of these rows of `fights`, each for a side."""
-    (ways, foes), found = _tables(machine.game), np.empty((3, len(rows)), np.int64)
-    machine.run(_read_endings, fights, rows, foes, found)
-    return {"is_success": found[0] == sides, "ending": ways[found[1]], "rounds": found[2]}
+def final_info(machine: Machine, fights: Ints, has_ended: Flags, sides: Ints) -> FinalInfo:
+    """For a side of each fight. One that has not ended has False, None and 0."""
+    (names, foes), count = _tables(machine.game), len(fights)
+    won, ways, rounds = (
+        np.zeros(count, np.bool_),
+        np.zeros(count, np.int64),
+        np.zeros(count, np.int64),
+    )
+    machine.run(_read_endings, fights, has_ended, sides, foes, won, ways, rounds)
+    return {"is_success": won, "ending": names.take(ways), "rounds": rounds}
 
 
 @lru_cache(maxsize=64)
 def _tables(game: Game) -> tuple[NDArray[Any], Ints]:
     declared = (name or "declared" for name in game.ruleset.endings)
-    return np.array([*_WAYS, *declared], object), np.array([x.foes for x in game.encounters])
+    return np.array([None, *_WAYS, *declared], object), np.array([x.foes for x in game.encounters])
 
 
 @kernel
-def _read_endings(root: int, fights: Ints, rows: Ints, foes: Ints, found: Ints) -> None:
-    for each in range(len(rows)):
-        fight = State(fights.ctypes.data + WORD * rows[each] * fights.shape[1], root)
+def _read_endings(
+    root: int,
+    fights: Ints,
+    has_ended: Flags,
+    sides: Ints,
+    foes: Ints,
+    won: Flags,
+    ways: Ints,
+    rounds: Ints,
+) -> None:
+    for each in range(len(fights)):
+        if not has_ended[each]:
+            continue
+        fight = State(fights.ctypes.data + WORD * each * fights.shape[1], root)
         winner, way = fight.winner, _BOTH_GONE
         if not fight.is_finished:
             winner, way = NO_WINNER, _TRUNCATED
@@ -47,4 +63,4 @@ def _read_endings(root: int, fights: Ints, rows: Ints, foes: Ints, found: Ints) 
             for number in range(fight.fighters):
                 fates |= (losers >> number & 1) << fight.fighter(number).fate.value
             way = _SEVERAL if count_bits(fates) > 1 else lowest_bit(fates)
-        found[0, each], found[1, each], found[2, each] = winner, way, fight.round
+        won[each], ways[each], rounds[each] = winner == sides[each], 1 + way, fight.round

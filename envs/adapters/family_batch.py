@@ -64,11 +64,10 @@ class FamilyBatch(Batch):
         found: Reals = self._gathered(lambda rows, batch: batch.q_values(sides[rows]))
         return found
 
-    def final_info(self, rows: Ints, sides: Ints) -> FinalInfo:
-        with self._some(rows) as ended:
-            found: FinalInfo = ended._gathered(
-                lambda own, batch: batch.final_info(np.arange(len(own)), sides[own])
-            )
+    def final_info(self, has_ended: Flags, sides: Ints) -> FinalInfo:
+        found: FinalInfo = self._gathered(
+            lambda rows, batch: batch.final_info(has_ended[rows], sides[rows])
+        )
         return found
 
     def advance(self, actions: Ints, buffers: Buffers) -> None:

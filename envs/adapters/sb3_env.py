@@ -12,7 +12,7 @@ from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices,
 from ..errors import InputError
 from .batch import Flags, Outcome, Setup, draw_series
 from .family_batch import FamilySetup, batch_of, reset_with
-from .observers.flat import Observations, one_by_one
+from .observers.flat import Observations, one_by_one, rows_of
 
 
 class FightVecEnv(VecEnv):
@@ -43,15 +43,15 @@ class FightVecEnv(VecEnv):
         outcome = reset_with(self._batch, draw_series(self._random, self.num_envs), options)
         self._began[:] = self._steps
         self.reset_infos = self._blank_infos(outcome)
-        return outcome.observations
+        return _writable(outcome.observations)
 
     def step_async(self, actions: NDArray[Any]) -> None:
         self._actions = actions
 
     def step_wait(self) -> VecEnvStepReturn:
         outcome = self._play(self._actions)
-        infos, dones = self._infos(outcome), outcome.terminated | outcome.truncated
-        return outcome.observations, outcome.rewards.astype(np.float32), dones, infos
+        infos, dones = self._infos(outcome), outcome.has_ended
+        return _writable(outcome.observations), outcome.rewards.astype(np.float32), dones, infos
 
     def _play(self, actions: object) -> Outcome:
         return self._batch.step(actions)
@@ -63,7 +63,7 @@ class FightVecEnv(VecEnv):
         if not len(ended):
             infos = self._blank_infos(outcome)
         else:
-            final = batch.final_info(ended, outcome.sides[ended])
+            final = rows_of(batch.final_info(outcome.has_ended, outcome.sides), ended)
             lasts = one_by_one(batch.restart(outcome, ended))
             infos, seconds = self._blank_infos(outcome), round(time.time() - self._made_at, 6)
             lengths, self._began[ended] = self._steps - self._began[ended], self._steps
@@ -117,3 +117,10 @@ class FightVecEnv(VecEnv):
 
     def close(self) -> None:
         """There is nothing to release."""
+
+
+def _writable(observations: Observations) -> Observations:
+    """torch warns of an array that is not."""
+    if isinstance(observations, dict):
+        return {key: np.require(each, requirements="W") for key, each in observations.items()}
+    return observations

@@ -75,7 +75,7 @@ class Single(Batch):
             action = self._checked(action)[0]
         if not self.observer.is_flat:
             self._action[0] = action
-            action = self._engine_actions(self._action)[0]
+            action = self._engine_actions(self._action).item()
         return self._turn(action)
 
     @property
@@ -88,8 +88,8 @@ class Single(Batch):
         return self.observer.show_one(self.fights, flat[None], self._buffers.masks)[0]
 
     def info_at_the_end(self, side: int) -> dict[str, Any]:
-        found = self.final_info(np.zeros(1, np.int64), np.array([side]))
-        return {name: each.tolist()[0] for name, each in found.items()}
+        found = self.final_info(np.array([True]), np.array([side]))
+        return {name: each.item() for name, each in found.items()}
 
     def snapshot(self) -> Snapshot:
         self._require_a_fight()

@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
-from numpy.typing import NDArray
 
 from ..engine.jit.memory import Ints, Reals
 from ..errors import InputError, require_whole, suggest
@@ -118,13 +117,13 @@ class FightVectorEnv(VectorEnv[Observations, Ints, Any]):
         outcome = self._batch.step(actions)
         self._steps += is_going
         outcome.truncated[self._steps >= self._most_steps] = True
-        ended = outcome.terminated | outcome.truncated
+        ended = outcome.has_ended
         self._batch.episodes.has_paid[ended], self._steps[ended] = True, 0
         return outcome
 
     def _restart(self, outcome: Outcome, last: Info) -> Info:
         """Gives the step's info, in which `last` is that of the fights that ended."""
-        rows, has_ended = outcome.ended, outcome.terminated | outcome.truncated
+        rows, has_ended = outcome.ended, outcome.has_ended
         if not len(rows):
             return last
         last = {name: has_ended.copy() if name[0] == "_" else last[name].copy() for name in last}
@@ -146,19 +145,11 @@ class FightVectorEnv(VectorEnv[Observations, Ints, Any]):
 
     def _final_info(self, outcome: Outcome) -> Info:
         """As Gymnasium gives what only some fights have: each key with a mask."""
-        has_ended = outcome.terminated | outcome.truncated
-        if not len(rows := has_ended.nonzero()[0]):
+        has_ended = outcome.has_ended
+        if not np.count_nonzero(has_ended):  # far quicker than `any`
             return {}
-        info: Info = {}
-        for name, values in self._batch.final_info(rows, outcome.sides[rows]).items():
-            info[name], info[f"_{name}"] = _blank(values, self.num_envs), has_ended.copy()
-            info[name][rows] = values
-        return info
-
-
-def _blank(like: NDArray[Any], count: int) -> NDArray[Any]:
-    """Of 0, or of None."""
-    return (np.empty if like.dtype == object else np.zeros)(count, like.dtype)
+        info = self._batch.final_info(has_ended, outcome.sides)
+        return info | {f"_{name}": has_ended.copy() for name in info}
 
 
 def _batched(observations: Observations) -> Observations:

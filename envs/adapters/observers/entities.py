@@ -160,9 +160,9 @@ class EntityObserver(Observer):
         return allowed
 
     def engine_actions(self, fights: Ints, actions: Ints) -> Ints:
-        found, numbering = actions.copy(), self._actions
-        self._machine.run(_translate, fights, numbering.of_allies, numbering.engines, found)
-        return found
+        numbering = self._actions
+        self._machine.run(_translate, fights, numbering.of_allies, numbering.engines, actions)
+        return actions
 
     def engine_chances(self, fights: Ints, chances: Reals) -> Reals:
         shown = self._actions.shown[self._contexts(fights)]

@@ -50,7 +50,7 @@ class Observer:
         )
 
     def engine_actions(self, fights: Ints, actions: Ints) -> Ints:
-        """An action that is illegal stays so."""
+        """It may overwrite `actions`. An action that is illegal stays so."""
         return actions
 
     def engine_chances(self, fights: Ints, chances: Reals) -> Reals:
