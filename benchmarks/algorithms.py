@@ -35,6 +35,7 @@ OFF_POLICY = {
     "batch_size": 512,
     "learning_rate": lambda left: 3e-3 * left,
     "gamma": 0.999,
+    "n_steps": 3,
     "train_freq": 1,
     "learning_starts": 4096,
     "buffer_size": 2**17,
@@ -43,10 +44,10 @@ OFF_POLICY = {
 }
 
 
-def with_ppo(algorithm, task, steps, policy="MlpPolicy", network=NETWORK):
+def with_ppo(algorithm, task, steps):
     fights = tiltyard.make_sb3_env(num_envs=FIGHTS, **task.env_kwargs)
     model = algorithm(
-        policy, fights, policy_kwargs=network, seed=task.seed, device="cpu", **ON_POLICY
+        "MlpPolicy", fights, policy_kwargs=NETWORK, seed=task.seed, device="cpu", **ON_POLICY
     )
 
     def fade(*_):
@@ -58,7 +59,8 @@ def with_ppo(algorithm, task, steps, policy="MlpPolicy", network=NETWORK):
 
 def with_entities(task, steps):
     example = runpy.run_path(Path(__file__).parents[1] / "examples" / "entities.py")
-    return with_ppo(MaskablePPO, task, steps, example["EntityPolicy"], None)
+    fights = tiltyard.make_sb3_env(num_envs=FIGHTS, **task.env_kwargs)
+    return example["train"](fights, steps, task.seed)
 
 
 def with_dqn(task, steps):

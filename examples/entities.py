@@ -13,7 +13,7 @@ from torch import nn
 
 import tiltyard
 
-WIDTH = 64
+WIDTH = 32
 
 
 def symlog(numbers):
@@ -26,6 +26,7 @@ class DeepSet(BaseFeaturesExtractor):
 
     def __init__(self, space):
         rows, columns = space["fighters"].shape
+        columns += space["words"].shape[1] if "words" in space.spaces else 0
         super().__init__(space, WIDTH + rows)
         self.fighter = nn.Sequential(nn.Linear(columns, WIDTH), nn.ReLU(), nn.Linear(WIDTH, WIDTH))
         self.summary = nn.Sequential(
@@ -35,7 +36,7 @@ class DeepSet(BaseFeaturesExtractor):
 
     def forward(self, seen):
         fight, row = seen["mask"].nonzero(as_tuple=True)  # most rows are not in use
-        fighters = seen["fighters"][fight, row]
+        fighters = torch.cat([seen[x][fight, row] for x in ("fighters", "words") if x in seen], 1)
         read = self.fighter(symlog(fighters))
         own, choosing = fighters[:, :1], fighters[:, 1:2]
         groups = torch.cat([read * choosing, read * own / 2, read * (1 - own) / 2], 1)
@@ -69,8 +70,16 @@ class EntityPolicy(MaskableMultiInputActorCriticPolicy):
 
 
 def train(fights, steps, seed=0):
-    settings = {"n_steps": 32, "batch_size": 512, "n_epochs": 4, "learning_rate": 2e-3, "gamma": 1}
-    return MaskablePPO(EntityPolicy, fights, seed=seed, device="cpu", **settings).learn(steps)
+    settings = {"n_steps": 4, "batch_size": 512, "n_epochs": 1, "gamma": 1, "gae_lambda": 0.5}
+    model = MaskablePPO(
+        EntityPolicy, fights, lambda left: 1e-2 * left, seed=seed, device="cpu", **settings
+    )
+
+    def explore_less(*_):
+        model.ent_coef = 0.4 * max(0, 1 - model.num_timesteps / steps) ** 2
+        return True
+
+    return model.learn(steps, callback=explore_less)
 
 
 if __name__ == "__main__":
@@ -89,7 +98,7 @@ if __name__ == "__main__":
         "foes": [{"is": "rat"}],
     }
     family = tiltyard.Family(fight, {"foes.0.is": [*monsters][:4], "foes.0.count": [1, 2]})
-    fights = tiltyard.make_sb3_env(family, 64, observations="entities")
+    fights = tiltyard.make_sb3_env(family, 512, observations="entities")
     model = train(fights, int(sys.argv[1]) if len(sys.argv) > 1 else 200_000)
 
     for monster, count in [("toad", 2), ("sentry", 3), ("toad", 3)]:
