@@ -5,17 +5,17 @@ Most of an observation follows from who sees which encounter. It starts as a cop
 """
 
 from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from gymnasium import spaces
 from numpy.typing import NDArray
 
-from ...engine.fights import Columns, State
+from ...engine.fights import State
 from ...engine.game import Game
 from ...engine.jit.compiler import kernel
-from ...engine.jit.memory import WORD, Ints, Reals, words
-from ...engine.jit.views import View, is_words, layout
+from ...engine.jit.memory import HALF, WORD, Ints, Reals, singles, words
+from ...engine.jit.views import Parcel, View, is_words, layout
 from ...engine.ruleset import Ruleset
 from ...engine.scenario import Scenario
 from ...engine.slots import Slot
@@ -23,7 +23,7 @@ from ...engine.state import Fighter
 from ...engine.table import PASS
 from ...scenarios.catalogue import find_ruleset
 from ...settings import MOST_FIGHTERS, SIDES, Costs, SideStakes, Slips
-from .flat import Flat, Masks, Observations, Observer, rows_of, sides_seeing
+from .flat import Flat, Masks, Observations, Observer, rows_of
 from .keys import as_numbers
 from .numbering import (
     LIST_SIZES,
@@ -50,15 +50,34 @@ _NUMBER, _WORD, _FIGHTER, _MARK = range(4)
 _Arrays = dict[str, NDArray[Any]]
 
 
-class _Sources(NamedTuple):
-    """Where each column comes from. A field is (slot, column, how it is shown, is it secret)."""
+class _Sources(View):
+    """Where each column comes from. All but the counts are addresses."""
 
-    fight_fields: Ints
-    fighter_fields: Ints
-    rows: Ints  # by viewer, encounter and fighter: their row, or -1 for none
-    decisions: Ints  # the column of each
-    of_allies: Ints  # by step
-    shown_actions: Ints  # by context and the engine's action
+    fight_fields: int  # each is a `_Field`
+    fight_count: int
+    fighter_fields: int
+    fighter_count: int
+    rows: int  # by view and fighter: their row, or -1 for none
+    decisions: int  # the column of each
+    of_allies: int  # by step
+    shown_actions: int  # by context and the engine's action
+    engine_actions: int  # by context and the action shown
+    actions: int  # how many are shown
+    fights: int  # by view, as are the next two
+    fighters: int
+    places: int
+    place_count: int
+
+
+class _Field(View):
+    slot: int
+    column: int
+    how: int
+    is_secret: bool
+
+
+_FIELD_BYTES = WORD * len(layout(_Field))
+_CHANGING = ("fight", "fighters", "places")
 
 
 class EntityObserver(Observer):
@@ -85,14 +104,8 @@ class EntityObserver(Observer):
             for _ in kind.fighters
         ]
         rows = rows_by_viewer(scenario)
-        self._sources = _Sources(
-            _fields(game.fight_slots, fight, fighter, _SPARE_IN_A_FIGHT * bool(whole.fitted)),
-            _fields(game.fighter_slots, fighter, [], _SPARE_IN_A_ROW * bool(whole.fitted)),
-            rows,
-            np.array([fight.index(f"decision={x.name}") for x in game.ruleset.decisions.values()]),
-            actions.of_allies,
-            actions.shown,
-        )
+        of_fight = _fields(game.fight_slots, fight, fighter, _SPARE_IN_A_FIGHT * bool(whole.fitted))
+        of_fighter = _fields(game.fighter_slots, fighter, [], _SPARE_IN_A_ROW * bool(whole.fitted))
         numbers, chosen = (
             [{f"sheet.{k}": x for k, x in each.items() if ("=" in k) == is_word} for each in sheets]
             for is_word in (False, True)
@@ -119,11 +132,37 @@ class EntityObserver(Observer):
         if "manoeuvres" in tables:
             views["manoeuvres"] = _as_array(tables.pop("manoeuvres"))[None, None]
         self._lists = {name: _as_array(table) for name, table in tables.items()}
-        self._views = {  # by twice the encounter, plus the side
-            name: np.concatenate(np.broadcast_to(x, rows.shape[:2] + x.shape[2:]).swapaxes(0, 1))
-            for name, x in views.items()
-        }
-        self._each_view = [rows_of(self._views, n) | self._lists for n in range(2 * rows.shape[1])]
+        views = {name: _by_view(each, rows) for name, each in views.items()}
+        self._shapes = {name: views[name].shape[1:] for name in _CHANGING if name in views}
+        self._fixed = {name: each for name, each in views.items() if name not in _CHANGING}
+        self._sources = Parcel(
+            _Sources,
+            fight_fields=of_fight,
+            fight_count=len(of_fight),
+            fighter_fields=of_fighter,
+            fighter_count=len(of_fighter),
+            rows=_by_view(rows, rows),
+            decisions=np.array(
+                [fight.index(f"decision={x.name}") for x in game.ruleset.decisions.values()],
+                np.int64,
+            ),
+            of_allies=actions.of_allies,
+            shown_actions=actions.shown,
+            engine_actions=actions.engines,
+            actions=len(actions.names),
+            fights=views["fight"],
+            fighters=views["fighters"],
+            places=views.get("places", 0),
+            place_count=len(scenario.places),
+        )
+        # These kernels run no rules, and `Machine.run` would take as long as they do.
+        self._given = self._machine.root, self._sources.address
+        self._alone = _, _, *changing = self._blanks(1)
+        own = {name: each[0] for name, each in zip(self._shapes, changing, strict=False)}
+        self._each_view = [
+            tuple((rows_of(views, n) | self._lists | own).items())
+            for n in range(len(views["mask"]))
+        ]
 
     def observation_space(self) -> spaces.Space[Any]:
         return spaces.Dict(
@@ -131,37 +170,36 @@ class EntityObserver(Observer):
                 name: spaces.Box(0, 1, each.shape, np.int8)
                 if each.dtype == np.int8
                 else spaces.Box(-_LARGEST, _LARGEST, each.shape, np.float32)
-                for name, each in self._each_view[0].items()
+                for name, each in self._each_view[0]
             }
         )
 
     def show(self, fights: Ints, flat: Flat, masks: Masks) -> tuple[Observations, Masks]:
-        views = 2 * Columns(fights).encounter + sides_seeing(flat)
-        seen = {name: each.take(views, 0) for name, each in self._views.items()}
-        allowed = self._fill_in(fights, seen["fight"], seen["fighters"], seen.get("places"))
+        views, masks, *changing = blanks = self._blanks(len(fights))
+        _show(*self._given, fights, flat, *blanks)
+        seen = dict(zip(self._shapes, changing, strict=False))
+        seen |= {name: each.take(views, 0) for name, each in self._fixed.items()}
         for name, table in self._lists.items():  # too large to copy for each fight
             seen[name] = np.broadcast_to(table.copy(), (len(fights), *table.shape))
-        return seen, allowed
+        return seen, masks
 
     def show_one(self, fights: Ints, flat: Flat, masks: Masks) -> tuple[Observations, Masks]:
-        encounter = Columns(fights).encounter.item() if len(self._each_view) > 2 else 0
-        view = self._each_view[2 * encounter + int(flat.item(1))]
-        seen = {name: each.copy() for name, each in view.items()}
-        places = self._places and seen["places"][None]
-        return seen, self._fill_in(fights, seen["fight"][None], seen["fighters"][None], places)
+        _show(*self._given, fights, flat, *self._alone)
+        view = self._each_view[self._alone[0].item()]
+        return {name: each.copy() for name, each in view}, self._alone[1]
 
-    def _fill_in(self, fights: Ints, whole: Flat, fighters: Flat, places: Any) -> Masks:
-        """Adds all that changes, and gives the masks."""
-        allowed = np.zeros((len(fights), len(self.action_names)), np.int8)
-        self._machine.run(_show, fights, whole, fighters, allowed, *self._sources)
-        if self._places:
-            given = self._sources.rows, len(self.game.scenario.places), len(_ROLES)
-            self._machine.run(show_places, fights, whole, *given, places, fighters)
-        return allowed
+    def _blanks(self, count: int) -> tuple[Any, ...]:
+        """For `_show` to fill in."""
+        shapes = (self._shapes.get(name, (0, 0)) for name in _CHANGING)
+        tables = (np.empty((count, *shape), np.float32) for shape in shapes)
+        return (
+            np.empty(count, np.int64),
+            np.empty((count, len(self.action_names)), np.int8),
+            *tables,
+        )
 
     def engine_actions(self, fights: Ints, actions: Ints) -> Ints:
-        numbering = self._actions
-        self._machine.run(_translate, fights, numbering.of_allies, numbering.engines, actions)
+        _translate(*self._given, fights, actions)
         return actions
 
     def engine_chances(self, fights: Ints, chances: Reals) -> Reals:
@@ -174,7 +212,7 @@ class EntityObserver(Observer):
 
     def _contexts(self, fights: Ints) -> Ints:
         found = np.empty(len(fights), np.int64)
-        self._machine.run(_find_contexts, fights, self._actions.of_allies, found)
+        _find_contexts(*self._given, fights, found)
         return found
 
 
@@ -268,60 +306,106 @@ def _by_row(rows: Ints, by_fighter: NDArray[Any]) -> NDArray[Any]:
     return found
 
 
+def _by_view(table: NDArray[Any], rows: Ints) -> NDArray[Any]:
+    """From (side, encounter). A view's number is twice its encounter, plus its side."""
+    whole = np.broadcast_to(table, rows.shape[:2] + table.shape[2:])
+    return np.ascontiguousarray(np.concatenate(whole.swapaxes(0, 1)))
+
+
 def _as_array(rows: Sequence[dict[str, float]]) -> Flat:
     return np.array([list(each.values()) for each in rows], np.float32).clip(-_LARGEST, _LARGEST)
 
 
 @kernel
-def _show(root: int, fights: Ints, whole: Flat, fighters: Flat, masks: Masks, *parts: Any) -> None:
-    """Into each fight's view. `_Sources` comes in parts, since numba is slow to type a record."""
-    sources = _Sources(*parts)
+def _show(
+    root: int,
+    address: int,
+    fights: Ints,
+    flat: Flat,
+    views: Ints,
+    masks: Masks,
+    whole: Flat,
+    fighters: Flat,
+    places: Flat,
+) -> None:
+    sources = _Sources(address, root)
     for each in range(len(fights)):
         fight = State(fights.ctypes.data + WORD * each * fights.shape[1], root)
-        rows, fields = sources.rows[int(whole[each, 1]), fight.encounter], sources.fight_fields
-        if fight.chooser >= 0:
-            whole[each, sources.decisions[fight.decision]] = 1
-        for field in range(len(fields)):
-            value, column, how = fights[each, fields[field, 0]], fields[field, 1], fields[field, 2]
-            if how == _FIGHTER and value:
-                value = rows[value - 1] + 1
-            if how != _MARK:
-                whole[each, column + value * (how == _WORD)] = 1 if how == _WORD else value
-            elif value and rows[value - 1] >= 0:
-                fighters[each, rows[value - 1], column] = 1
+        views[each] = view = 2 * fight.encounter + int(flat[each, 1])
+        rows = sources.rows + WORD * view * fight.fighters
+        _copy(sources.fights, view, whole[each])
+        _copy(sources.fighters, view, fighters[each])
+        _show_fight(fight, rows, sources, whole[each], fighters[each])
         for number in range(fight.fighters):
-            if rows[number] >= 0:
-                _show_fighter(fight, number, rows, sources, fighters[each, rows[number]])
-        context = context_of(fight, sources.of_allies[fight.step_number])
+            if words(rows)[number] >= 0:
+                _show_fighter(fight, number, rows, sources, fighters[each, words(rows)[number]])
+        if sources.place_count:
+            _copy(sources.places, view, places[each])
+            show_places(fight, rows, sources.place_count, len(_ROLES), places[each], fighters[each])
+        shown = words(sources.shown_actions + WORD * _context(fight, sources) * fight.actions)
+        for action in range(masks.shape[1]):
+            masks[each, action] = 0
         masks[each, PASS] = fight.chooser < 0
         for pick in range(fight.legal_count):
-            masks[each, sources.shown_actions[context, fight.legal_pick(pick)]] = 1
+            masks[each, shown[fight.legal_pick(pick)]] = 1
 
 
-def _show_fighter(fight: State, number: int, rows: Ints, sources: _Sources, out: Flat) -> None:
-    fields, is_own = sources.fighter_fields, rows[number] < MOST_FIGHTERS
+def _copy(views: int, view: int, table: Flat) -> None:
+    before, after = singles(views + HALF * view * table.size), singles(table.ctypes.data)
+    for cell in range(table.size):
+        after[cell] = before[cell]
+
+
+def _show_fight(fight: State, rows: int, sources: _Sources, out: Flat, fighters: Flat) -> None:
+    if fight.chooser >= 0:
+        out[words(sources.decisions)[fight.decision]] = 1
+    for number in range(sources.fight_count):
+        field = _Field(sources.fight_fields + _FIELD_BYTES * number, 0)
+        value = words(fight.address)[field.slot]
+        if field.how != _MARK:
+            _show_field(field, value, rows, out)
+        elif value and words(rows)[value - 1] >= 0:
+            fighters[words(rows)[value - 1], field.column] = 1
+
+
+def _show_fighter(fight: State, number: int, rows: int, sources: _Sources, out: Flat) -> None:
     out[_CHOOSING], out[_ACTING] = fight.chooser == number, fight.actor == number
     out[_TARGETED], out[_TO_COME] = fight.target == number, fight.waiting >> number & 1
-    values, is_veiled = words(fight.fields_of(number)), fight.is_secret and not is_own
-    for field in range(len(fields)):
-        if not (is_veiled and fields[field, 3]):
-            value, column, how = values[fields[field, 0]], fields[field, 1], fields[field, 2]
-            if how == _FIGHTER and value:
-                value = rows[value - 1] + 1
-            out[column + value * (how == _WORD)] = 1 if how == _WORD else value
+    values = words(fight.fields_of(number))
+    is_veiled = fight.is_secret and words(rows)[number] >= MOST_FIGHTERS
+    for each in range(sources.fighter_count):
+        field = _Field(sources.fighter_fields + _FIELD_BYTES * each, 0)
+        if not (is_veiled and field.is_secret):
+            _show_field(field, values[field.slot], rows, out)
+
+
+def _show_field(field: _Field, value: int, rows: int, out: Flat) -> None:
+    if field.how == _WORD:
+        singles(out.ctypes.data)[field.column + value] = 1.0
+    elif field.how == _FIGHTER and value:
+        singles(out.ctypes.data)[field.column] = words(rows)[value - 1] + 1.0
+    else:
+        singles(out.ctypes.data)[field.column] = 1.0 * value
+
+
+def _context(fight: State, sources: _Sources) -> int:
+    return context_of(fight, words(sources.of_allies)[fight.step_number])
 
 
 @kernel
-def _translate(root: int, fights: Ints, of_allies: Ints, engines: Ints, actions: Ints) -> None:
+def _translate(root: int, address: int, fights: Ints, actions: Ints) -> None:
+    sources = _Sources(address, root)
     for each in range(len(fights)):
         fight = State(fights.ctypes.data + WORD * each * fights.shape[1], root)
-        action = engines[context_of(fight, of_allies[fight.step_number]), actions[each]]
+        action = words(sources.engine_actions)[
+            _context(fight, sources) * sources.actions + actions[each]
+        ]
         # Passing is illegal wherever anything else is legal.
         actions[each] = action if action >= 0 else PASS + (fight.chooser < 0)
 
 
 @kernel
-def _find_contexts(root: int, fights: Ints, of_allies: Ints, contexts: Ints) -> None:
+def _find_contexts(root: int, address: int, fights: Ints, contexts: Ints) -> None:
     for each in range(len(fights)):
         fight = State(fights.ctypes.data + WORD * each * fights.shape[1], root)
-        contexts[each] = context_of(fight, of_allies[fight.step_number])
+        contexts[each] = _context(fight, _Sources(address, root))

@@ -3,9 +3,9 @@
 import numpy as np
 
 from ...engine.fights import State
-from ...engine.jit.compiler import kernel
-from ...engine.jit.memory import WORD, Ints
+from ...engine.jit.memory import HALF, singles, words
 from ...engine.maps import FAR
+from ...engine.places import Board
 from ...engine.scenario import Scenario
 from ...settings import MOST_FIGHTERS
 from .flat import Flat
@@ -36,40 +36,35 @@ class PlaceTable:
                     table[row, len(_CHANGING) :] = 1, row + 1, *square, board.room_in(name), *marks
 
 
-@kernel
 def show_places(
-    root: int,
-    fights: Ints,
-    whole: Flat,
-    by_viewer: Ints,
-    count: int,
-    first: int,
-    places: Flat,
-    fighters: Flat,
+    fight: State, rows: int, count: int, first: int, places: Flat, fighters: Flat
 ) -> None:
-    """Fills in what changes in `count` places, and each fighter's columns from `first` on."""
-    for each in range(len(fights)):
-        fight = State(fights.ctypes.data + WORD * each * fights.shape[1], root)
-        rows = by_viewer[int(whole[each, 1]), fight.encounter]
-        for number in range(fight.fighters):
-            there, is_own = fight.place_of(number), rows[number] < MOST_FIGHTERS
-            if rows[number] < 0 or not there:
-                continue
-            for column in range(len(_CHANGING), places.shape[2]):
-                fighters[each, rows[number], first + column] = places[each, there - 1, column]
-            for place in range(count):
-                _note(fight, number, is_own, there, place + 1, places[each, place])
-            for other in range(fight.fighters):
-                if other != number and rows[other] >= 0 and fight.place_of(other):
-                    out = fighters[each, rows[other], first:]
-                    _note(fight, number, is_own, there, fight.place_of(other), out)
+    """Fills in what changes in `count` places, and each fighter's columns from `first` on.
+
+    `rows` is the address of each fighter's row.
+    """
+    board, width = fight.board, places.shape[1]
+    for number in range(fight.fighters):
+        there, row = fight.place_of(number), words(rows)[number]
+        if row < 0 or not there:
+            continue
+        for column in range(len(_CHANGING), width):
+            fighters[row, first + column] = places[there - 1, column]
+        roles = number == fight.chooser, row < MOST_FIGHTERS
+        for place in range(count):
+            _note(board, there, place + 1, roles, places.ctypes.data + HALF * width * place)
+        for other in range(fight.fighters):
+            if other != number and words(rows)[other] >= 0 and fight.place_of(other):
+                out = fighters[words(rows)[other], first:]
+                _note(board, there, fight.place_of(other), roles, out.ctypes.data)
 
 
-def _note(fight: State, number: int, is_own: bool, there: int, here: int, out: Flat) -> None:
+def _note(board: Board, there: int, here: int, roles: tuple[bool, bool], address: int) -> None:
     """What one fighter, who is `there`, means for a place."""
-    distance, is_seen = fight.board.distance(there, here), fight.board.in_sight(there, here)
+    (is_chooser, is_own), out = roles, singles(address)
+    distance, is_seen = board.distance(there, here), 1.0 * board.in_sight(there, here)
     nearness = (distance < FAR) / (1 + distance)
-    if number == fight.chooser:
+    if is_chooser:
         out[_NEAR_CHOOSER], out[_IN_SIGHT] = nearness, is_seen
     elif is_own:
         out[_NEAR_OWN] = max(out[_NEAR_OWN], nearness)
