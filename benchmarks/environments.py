@@ -10,6 +10,9 @@ import gymnasium
 import numpy as np
 
 import tiltyard
+from tiltyard.envs.language.backend import tiers
+
+tiers.PATIENCE = 0  # as in a long run, in which a rules file comes to be optimised
 
 ANY, KINDS = "tiltyard/Rules-v0", ("flat", "entities")
 FIGHTS, STEPS, STEPS_ALONE, TURNS = 1024, 40, 1000, 5

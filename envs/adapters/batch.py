@@ -93,7 +93,8 @@ class Batch:
         require_whole("num_envs", size, 1)
         require_whole("max_rounds", setup.max_rounds, 1)
         game, rival = setup.game, setup.python_opponent
-        self.setup, self.observer = setup, observer_of(game, setup.observations)
+        side = setup.sides[0] if (setup.opponent or rival) and len(setup.sides) == 1 else None
+        self.setup, self.observer = setup, observer_of(game, setup.observations, side)
         self._width = len(game.feature_names)
         self.observation_space = self.observer.observation_space()
         if setup.restrictions:

@@ -73,10 +73,7 @@ class Single(Batch):
         is_plain = type(action) in (int, np.int64) and int(action) in self._plain
         if not (is_plain and self._masks is not None):
             action = self._checked(action)[0]
-        if not self.observer.is_flat:
-            self._action[0] = action
-            action = self._engine_actions(self._action).item()
-        return self._turn(action)
+        return self._turn(self.observer.engine_action(self.fights, int(action)))
 
     @property
     def side(self) -> int:

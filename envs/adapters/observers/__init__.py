@@ -9,8 +9,8 @@ from .text import TextObserver
 _KINDS = {"flat": Observer, "entities": EntityObserver, "text": TextObserver}
 
 
-def observer_of(game: Game, observations: str) -> Observer:
-    return _KINDS[checked_kind(observations)](game)
+def observer_of(game: Game, observations: str, side: int | None = None) -> Observer:
+    return _KINDS[checked_kind(observations)](game, side)
 
 
 def checked_kind(observations: object) -> str:

@@ -23,13 +23,14 @@ class Observer:
 
     is_flat, takes_names = True, False
 
-    def __init__(self, game: Game) -> None:
-        self.game = game
+    def __init__(self, game: Game, side: int | None = None) -> None:
+        """`side` is the one that sees every fight of a batch, if that is always the same."""
+        self.game, self._side = game, side
         self.action_names: tuple[str, ...] = game.action_names
         self.feature_names: Any = game.feature_names
 
-    def __reduce__(self) -> tuple[type["Observer"], tuple[Game]]:
-        return type(self), (self.game,)
+    def __reduce__(self) -> tuple[type["Observer"], tuple[Game, int | None]]:
+        return type(self), (self.game, self._side)
 
     def observation_space(self) -> spaces.Space[Any]:
         return spaces.Box(0.0, 1.0, (len(self.feature_names),), np.float32)
@@ -52,6 +53,10 @@ class Observer:
     def engine_actions(self, fights: Ints, actions: Ints) -> Ints:
         """It may overwrite `actions`. An action that is illegal stays so."""
         return actions
+
+    def engine_action(self, fights: Ints, action: int) -> int:
+        """In a batch of one."""
+        return action
 
     def engine_chances(self, fights: Ints, chances: Reals) -> Reals:
         return chances

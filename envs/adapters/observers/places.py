@@ -3,9 +3,8 @@
 import numpy as np
 
 from ...engine.fights import State
-from ...engine.jit.memory import HALF, singles, words
+from ...engine.jit.memory import HALF, halves, words
 from ...engine.maps import FAR
-from ...engine.places import Board
 from ...engine.scenario import Scenario
 from ...settings import MOST_FIGHTERS
 from .flat import Flat
@@ -15,6 +14,7 @@ from .numbering import MAP_SIZES, padded_size
 # Nearness is 1 / (1 + distance), and 0 where there is no way or nobody.
 _CHANGING = ("nearness.chooser", "in_sight_of.chooser", "nearness.own", "nearness.enemy", "seen_by")
 _NEAR_CHOOSER, _IN_SIGHT, _NEAR_OWN, _NEAR_ENEMY, _SEEN_BY = range(len(_CHANGING))
+SCRATCH = 3
 
 
 class PlaceTable:
@@ -36,38 +36,57 @@ class PlaceTable:
                     table[row, len(_CHANGING) :] = 1, row + 1, *square, board.room_in(name), *marks
 
 
-def show_places(
-    fight: State, rows: int, count: int, first: int, places: Flat, fighters: Flat
-) -> None:
-    """Fills in what changes in `count` places, and each fighter's columns from `first` on.
+def show_places(fight: State, rows: int, count: int, room: int, places: Flat) -> None:
+    """Fills in what changes in `count` places.
 
-    `rows` is the address of each fighter's row.
+    `rows` is the address of each fighter's row, and `room` that of `SCRATCH` halves for each place.
     """
-    board, width = fight.board, places.shape[1]
+    board, own, enemy = fight.board, halves(room), halves(room + HALF * count)
+    seen_by = halves(room + 2 * HALF * count)
+    for place in range(count):
+        own[place], enemy[place], seen_by[place] = FAR, FAR, 0
     for number in range(fight.fighters):
         there, row = fight.place_of(number), words(rows)[number]
         if row < 0 or not there:
             continue
-        for column in range(len(_CHANGING), width):
-            fighters[row, first + column] = places[there - 1, column]
-        roles = number == fight.chooser, row < MOST_FIGHTERS
-        for place in range(count):
-            _note(board, there, place + 1, roles, places.ctypes.data + HALF * width * place)
-        for other in range(fight.fighters):
-            if other != number and words(rows)[other] >= 0 and fight.place_of(other):
-                out = fighters[words(rows)[other], first:]
-                _note(board, there, fight.place_of(other), roles, out.ctypes.data)
+        # A fighter at a time, over plain rows of numbers, so that these loops are vectorised.
+        start = HALF * (there * board.size + 1)
+        distances, sight = halves(board.distances + start), halves(board.sight + start)
+        if number == fight.chooser:
+            for place in range(count):
+                places[place, _NEAR_CHOOSER] = _nearness(distances[place])
+                places[place, _IN_SIGHT] = sight[place] != 0
+        elif row < MOST_FIGHTERS:
+            for place in range(count):
+                own[place] = min(own[place], distances[place])
+        if row >= MOST_FIGHTERS:
+            for place in range(count):
+                enemy[place] = min(enemy[place], distances[place])
+                seen_by[place] += sight[place] != 0
+    for place in range(count):
+        places[place, _NEAR_OWN], places[place, _SEEN_BY] = _nearness(own[place]), seen_by[place]
+        places[place, _NEAR_ENEMY] = _nearness(enemy[place])
 
 
-def _note(board: Board, there: int, here: int, roles: tuple[bool, bool], address: int) -> None:
-    """What one fighter, who is `there`, means for a place."""
-    (is_chooser, is_own), out = roles, singles(address)
-    distance, is_seen = board.distance(there, here), 1.0 * board.in_sight(there, here)
-    nearness = (distance < FAR) / (1 + distance)
-    if is_chooser:
-        out[_NEAR_CHOOSER], out[_IN_SIGHT] = nearness, is_seen
-    elif is_own:
-        out[_NEAR_OWN] = max(out[_NEAR_OWN], nearness)
-    if not is_own:
-        out[_NEAR_ENEMY] = max(out[_NEAR_ENEMY], nearness)
-        out[_SEEN_BY] += is_seen
+def show_standing(fight: State, number: int, rows: int, places: Flat, out: Flat) -> None:
+    """The columns of the fighter's place, with themselves left out."""
+    board, here = fight.board, fight.place_of(number)
+    own, enemy, seen_by = FAR, FAR, 0
+    for other in range(fight.fighters):
+        there, row = fight.place_of(other), words(rows)[other]
+        if other == number or row < 0 or not there:
+            continue
+        distance, is_seen = board.distance(there, here), board.in_sight(there, here)
+        if other == fight.chooser:
+            out[_NEAR_CHOOSER], out[_IN_SIGHT] = _nearness(distance), is_seen
+        elif row < MOST_FIGHTERS:
+            own = min(own, distance)
+        if row >= MOST_FIGHTERS:
+            enemy, seen_by = min(enemy, distance), seen_by + is_seen
+    out[_NEAR_OWN], out[_NEAR_ENEMY], out[_SEEN_BY] = _nearness(own), _nearness(enemy), seen_by
+    for column in range(len(_CHANGING), places.shape[1]):
+        out[column] = places[here - 1, column]
+
+
+def _nearness(distance: int) -> float:
+    return 1 / (1.0 + distance) if distance < FAR else 0.0

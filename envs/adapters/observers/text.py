@@ -45,8 +45,8 @@ class AnyText(spaces.Text):
 class TextObserver(Observer):
     is_flat, takes_names = False, True
 
-    def __init__(self, game: Game) -> None:
-        super().__init__(game)
+    def __init__(self, game: Game, side: int | None = None) -> None:
+        super().__init__(game, side)
         self.feature_names = ()
         self._arrivals = [kind.arrives for kind in game.scenario.kinds for _ in kind.fighters]
 

@@ -121,6 +121,31 @@ def test_monsters_whose_rules_differ_share_the_spaces_and_a_family():
     troll, names = envs[1].reset(seed=0)[0], envs[1].feature_names
     assert troll["fighters"][12, names["fighters"].index("sheet.hit_points")] == 84
     assert troll["holds_routine"][12].any()
+    assert troll["words"][[0, 12], names["words"].index("sheet.size=large")].tolist() == [0, 1]
+
+
+@pytest.mark.parametrize("side", ["foes", "random"])
+def test_a_batch_shows_the_entities_that_each_fight_alone_does(side):
+    fight = {"ruleset": "fifth-edition", "heroes": [{"count": 2}], "foes": [{"is": "Troll"}]}
+    terms = {"scenario": fight, "observations": "entities", "side": side}
+    batch, alone = gymnasium.make_vec(ANY, 6, **terms), gymnasium.make(ANY, **terms)
+    seen = batch.reset(seed=list(range(6)))[0]
+    for row in range(6):
+        np.testing.assert_equal({key: x[row] for key, x in seen.items()}, alone.reset(seed=row)[0])
+    assert len(set(seen["fight"][:, 0])) == 1 + (side == "random")
+    assert all(
+        x.flags.writeable for x in tiltyard.make_sb3_env(**terms, num_envs=2).reset().values()
+    )
+
+
+def test_a_field_may_be_called_as_a_role_is(tmp_path):
+    path = tmp_path / "own.rules"
+    rules = "each fighter has\n  own 7, out at 0\neach turn\n  choose blow\n"
+    options = "    soft\n      enemy's own falls by 1\n    hard\n      enemy's own falls by d2\n"
+    path.write_text(rules + options)
+    env = make(path, "entities")
+    columns = [n for n, name in enumerate(env.feature_names["fighters"]) if name == "own"]
+    assert env.reset(seed=0)[0]["fighters"][12, columns].tolist() == [0, 7]
 
 
 def test_a_row_has_the_fighters_state_and_sheet_from_the_viewers_side():
