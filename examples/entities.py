@@ -26,7 +26,7 @@ class DeepSet(BaseFeaturesExtractor):
 
     def __init__(self, space):
         rows, columns = space["fighters"].shape
-        columns += space["words"].shape[1] if "words" in space.spaces else 0
+        columns += space["traits"].shape[1] if "traits" in space.spaces else 0
         super().__init__(space, WIDTH + rows)
         self.fighter = nn.Sequential(nn.Linear(columns, WIDTH), nn.ReLU(), nn.Linear(WIDTH, WIDTH))
         self.summary = nn.Sequential(
@@ -36,7 +36,7 @@ class DeepSet(BaseFeaturesExtractor):
 
     def forward(self, seen):
         fight, row = seen["mask"].nonzero(as_tuple=True)  # most rows are not in use
-        fighters = torch.cat([seen[x][fight, row] for x in ("fighters", "words") if x in seen], 1)
+        fighters = torch.cat([seen[x][fight, row] for x in ("fighters", "traits") if x in seen], 1)
         read = self.fighter(symlog(fighters))
         own, choosing = fighters[:, :1], fighters[:, 1:2]
         groups = torch.cat([read * choosing, read * own / 2, read * (1 - own) / 2], 1)

@@ -65,8 +65,8 @@ class EntityObserver(Observer):
         views = tables.by_view
         self._shapes = {name: views[name].shape[1:] for name in _CHANGING if name in views}
         self._shared = dict(tables.lists)  # too large to copy for each fight of a batch
-        if "words" in views and side is not None and not scenario.encounters:
-            self._shared["words"] = views["words"][side]
+        if side is not None and not scenario.encounters:
+            self._shared |= {x: views[x][side] for x in views if x.startswith(("traits", "holds_"))}
         self._fixed = {x: views[x] for x in views if x not in (*_CHANGING, *self._shared)}
         self._sources = Parcel(
             _Sources,
@@ -87,7 +87,7 @@ class EntityObserver(Observer):
             room=np.empty((SCRATCH, len(scenario.places)), np.int32),
         )
         # These kernels run no rules, and `Machine.run` would take as long as they do.
-        self._given = self._machine.root, self._sources.address
+        self._root, self._address = self._machine.root, self._sources.address
         self._alone = _, _, *changing = self._blanks(1)
         own = {name: each[0] for name, each in zip(self._shapes, changing, strict=False)}
         self._each_view = [
@@ -106,7 +106,7 @@ class EntityObserver(Observer):
 
     def show(self, fights: Ints, flat: Flat, masks: Masks) -> tuple[Observations, Masks]:
         views, masks, *changing = blanks = self._blanks(len(fights))
-        _show(*self._given, fights, flat, *blanks)
+        _show(self._root, self._address, fights, flat, *blanks)
         seen = dict(zip(self._shapes, changing, strict=False))
         seen |= {name: each.take(views, 0) for name, each in self._fixed.items()}
         for name, table in self._shared.items():
@@ -114,9 +114,12 @@ class EntityObserver(Observer):
         return seen, masks
 
     def show_one(self, fights: Ints, flat: Flat, masks: Masks) -> tuple[Observations, Masks]:
-        _show(*self._given, fights, flat, *self._alone)
-        view = self._each_view[self._alone[0].item()]
-        return {name: each.copy() for name, each in view}, self._alone[1]
+        """Written out, since Python's own work is most of its time."""
+        (views, masks, whole, fighters, places), seen = self._alone, {}
+        _show(self._root, self._address, fights, flat, views, masks, whole, fighters, places)
+        for name, table in self._each_view[views.item()]:
+            seen[name] = table.copy()
+        return seen, masks
 
     def _blanks(self, count: int) -> tuple[Any, ...]:
         """For `_show` to fill in."""
@@ -129,11 +132,11 @@ class EntityObserver(Observer):
         )
 
     def engine_actions(self, fights: Ints, actions: Ints) -> Ints:
-        _translate(*self._given, fights, actions)
+        _translate(self._root, self._address, fights, actions)
         return actions
 
     def engine_action(self, fights: Ints, action: int) -> int:
-        return _translate_one(*self._given, fights, action)
+        return _translate_one(self._root, self._address, fights, action)
 
     def engine_chances(self, fights: Ints, chances: Reals) -> Reals:
         shown = self._actions.shown[self._contexts(fights)]
@@ -145,7 +148,7 @@ class EntityObserver(Observer):
 
     def _contexts(self, fights: Ints) -> Ints:
         found = np.empty(len(fights), np.int64)
-        _find_contexts(*self._given, fights, found)
+        _find_contexts(self._root, self._address, fights, found)
         return found
 
 

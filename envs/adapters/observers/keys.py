@@ -32,6 +32,10 @@ def as_numbers(kind: type, table: object, places: Sequence[str] = ()) -> dict[st
     return found
 
 
+def switches_in(kind: type) -> set[str]:
+    return {key for key, own, _ in _leaves(kind, None) if own is bool}
+
+
 def places_named(table: object, places: Sequence[str]) -> dict[str, int]:
     """By key, counting from 1."""
     leaves = _leaves(type(table), table)

@@ -21,7 +21,7 @@ from ...engine.state import Fighter
 from ...scenarios.catalogue import find_ruleset
 from ...settings import MOST_FIGHTERS, SIDES, Costs, SideStakes, Slips
 from .flat import Flat, Masks
-from .keys import as_numbers
+from .keys import as_numbers, switches_in
 from .numbering import LIST_SIZES, MANOEUVRES, ROWS, padded_size, rows_by_viewer, rows_in
 from .places import PlaceTable
 
@@ -64,16 +64,16 @@ class EntityTables:
         self.decisions = np.array([fight.index(f"decision={x.name}") for x in asked], np.int64)
 
         constants, tables = _constants(scenario), dict(_tables(scenario))
-        numbers, words = _sheets(scenario, whole)
+        numbers, traits = _sheets(scenario, whole)
         self.names = {"fight": (*fight, *constants), "fighters": (*fighter, *numbers[0])}
         of_sides = np.hstack([np.eye(2, len(fight), dtype=np.float32), _as_array([constants] * 2)])
         in_use = _by_row(rows, np.ones(len(numbers), np.int8))
         fighters = _by_row(rows, np.pad(_as_array(numbers), ((0, 0), (len(fighter), 0))))
         fighters[:, :, :MOST_FIGHTERS, _OWN] = in_use[:, :, :MOST_FIGHTERS]
         views = {"fight": of_sides[:, None], "fighters": fighters, "mask": in_use}
-        if words[0]:
-            self.names["words"] = tuple(words[0])
-            views["words"] = _by_row(rows, _as_array(words).astype(np.int8))
+        if traits[0]:
+            self.names["traits"] = tuple(traits[0])
+            views["traits"] = _by_row(rows, _as_array(traits).astype(np.int8))
         if places:
             self.names["places"], views["places"] = places.columns, places.unchanging[None]
         self.names |= {name: tuple(table[0]) for name, table in tables.items()}
@@ -148,14 +148,15 @@ def _constants(scenario: Scenario) -> dict[str, float]:
 
 
 def _sheets(scenario: Scenario, whole: Ruleset) -> Iterator[list[dict[str, float]]]:
-    """Each fighter's numbers, and then their words, which are many and need only a byte each."""
+    """Each fighter's numbers, and then their words and switches, which need only a byte each."""
     sheets = [
         {"arrives": kind.arrives} | as_numbers(whole.sheet, kind.sheet, scenario.places)
         for kind in scenario.kinds
         for _ in kind.fighters
     ]
-    for is_word in (False, True):
-        yield [{f"sheet.{k}": x[k] for k in x if ("=" in k) == is_word} for x in sheets]
+    traits = switches_in(whole.sheet) | {key for key in sheets[0] if "=" in key}
+    for is_trait in (False, True):
+        yield [{f"sheet.{k}": x[k] for k in x if (k in traits) == is_trait} for x in sheets]
 
 
 def _tables(scenario: Scenario) -> Iterator[tuple[str, list[dict[str, float]]]]:

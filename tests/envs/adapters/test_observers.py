@@ -75,7 +75,7 @@ def test_the_libraries_checkers(scenario, kind):
 
 
 @EVERY_FORM
-@pytest.mark.parametrize("kind", ["flat", "entities", "text"])
+@NEW_KINDS
 @pytest.mark.parametrize("mode", ["NextStep", "SameStep"])
 def test_a_batch_of_any_kind_plays_the_flat_fights(scenario, kind, mode):
     def history(kind):
@@ -121,7 +121,7 @@ def test_monsters_whose_rules_differ_share_the_spaces_and_a_family():
     troll, names = envs[1].reset(seed=0)[0], envs[1].feature_names
     assert troll["fighters"][12, names["fighters"].index("sheet.hit_points")] == 84
     assert troll["holds_routine"][12].any()
-    assert troll["words"][[0, 12], names["words"].index("sheet.size=large")].tolist() == [0, 1]
+    assert troll["traits"][[0, 12], names["traits"].index("sheet.size=large")].tolist() == [0, 1]
 
 
 @pytest.mark.parametrize("side", ["foes", "random"])
@@ -140,7 +140,7 @@ def test_a_batch_shows_the_entities_that_each_fight_alone_does(side):
 
 def test_a_field_may_be_called_as_a_role_is(tmp_path):
     path = tmp_path / "own.rules"
-    rules = "each fighter has\n  own 7, out at 0\neach turn\n  choose blow\n"
+    rules = "game own\neach fighter has\n  own 7, out at 0\neach turn\n  choose blow\n"
     options = "    soft\n      enemy's own falls by 1\n    hard\n      enemy's own falls by d2\n"
     path.write_text(rules + options)
     env = make(path, "entities")
