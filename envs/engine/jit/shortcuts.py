@@ -111,5 +111,8 @@ def shortcuts() -> Iterator[None]:
     finally:
         for (owner, name), original in before.items():
             setattr(owner, name, original)
+        if not gc.get_freeze_count():  # this makes all objects old, without looking at them
+            gc.freeze()
+            gc.unfreeze()
         if was_collecting:
             gc.enable()
