@@ -4,9 +4,10 @@ from ..envs.engine.jit import ahead
 
 _EXACT, _ENGINE = "tiltyard.agents.exact", "tiltyard.envs.engine"
 
-# The run itself starts with the rules and goes on to explore. So up to an audit's first verdict
-# these go backwards, to meet it half way.
+# The run itself starts with the rules, which take as long as the first few of these. It then goes
+# on to explore, so up to an audit's first verdict the rest go backwards, to meet it half way.
 KERNELS = {
+    f"{_ENGINE}.enumeration.successors:_expand": "",
     f"{_EXACT}.value_iteration:_solve_parts": "bounds before safe",
     f"{_EXACT}.ties:_hasten": "",
     f"{_EXACT}.policy:_pick": "bounds",
@@ -18,8 +19,6 @@ KERNELS = {
     f"{_EXACT}.components:_number": "",
     f"{_EXACT}.components:_order_by_round": "stacks",
     f"{_EXACT}.components:_find_parts": "found stacks",
-    f"{_EXACT}.states.builder:_file": "",
-    f"{_ENGINE}.enumeration.state_index:_fill_index": "",
     f"{_ENGINE}.enumeration.state_index:unpack_all": "rows",
     f"{_ENGINE}.fights:_to_pause": "rows masks",
     f"{_ENGINE}.enumeration.state_index:find_all": "rows",

@@ -4,6 +4,7 @@ Left to itself, numba optimises each helper and makes machine code of it, and th
 inside each caller, and each caller's caller. That was most of the first run's wait.
 """
 
+from collections import Counter
 from collections.abc import Callable
 
 import llvmlite.binding as llvm
@@ -15,6 +16,8 @@ from numba.core.errors import TypingError
 from .emitting import Untyped, calling
 from .pipeline import LeanCompiler
 from .shortcuts import shortcuts
+
+_LARGE = 2500  # lines of a helper, past which it is not copied to each place that calls it
 
 _helpers: dict[tuple[Callable[..., object], Untyped], Untyped] = {}
 
@@ -32,11 +35,19 @@ class _Flags(Flags):
 class _Unoptimised(JITCodeLibrary):
     """Code as numba first writes it."""
 
+    size = 0  # in lines, with all that it calls inlined
+
     def add_ir_module(self, module: Untyped) -> None:
         text = cgutils.normalize_ir_text(str(module))
         if 'define i64 @"cfunc.' in text:  # numba keeps a routine's body out of its C wrapper
             text = text.replace(") noinline\n", ")\n")
         self._final_module.link_in(llvm.parse_assembly(text))
+        self.size = text.count("\n") + sum(each.size for each in self.calls)
+
+    @property
+    def calls(self) -> list["_Unoptimised"]:
+        """The helpers that it calls, once for each place."""
+        return [each for each in self._linking_libraries if isinstance(each, _Unoptimised)]
 
     def finalize(self) -> None:
         self._finalized = True
@@ -57,10 +68,16 @@ class _Whole(_Unoptimised):
         for library in libraries:  # numba's own come last, since only what is called is taken
             if not isinstance(library, _Unoptimised):
                 module.link_in(library._get_module_for_linking(), preserve=True)
+        places = Counter(x for each in (self, *libraries) for x in getattr(each, "calls", ()))
+        large = [each for each in places if places[each] > 1 and each.size > _LARGE]
+        shared = {
+            x.name for each in large for x in each._final_module.functions if not x.is_declaration
+        }
         for function in module.functions:
             if not function.is_declaration and function.name not in entries:
                 function.linkage = "internal"
-                if function.name.startswith("_ZN"):  # was Python. Its calls cost more than its size
+                # It was Python. Its calls cost more than its size
+                if function.name.startswith("_ZN") and function.name not in shared:
                     function.add_function_attribute("alwaysinline")
         # Our loops are short: over a fight's slots, or a node's edges. Unrolled ones never fill.
         tuning = llvm.create_pipeline_tuning_options(speed_level=3)
