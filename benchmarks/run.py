@@ -248,12 +248,15 @@ def start() -> Iterator[Row]:
 
 
 def compiling() -> Iterator[Row]:
-    job = ("audit", "drolleries/exits", "--train", "1")
-    with tempfile.TemporaryDirectory() as cache:
-        cold, warm = (tiltyard(*job, cores=2, TILTYARD_CACHE=cache) for _ in range(2))
-    work = f"The first `tiltyard {' '.join(job)}` on two cores"
-    yield Row(f"{work}: compiling (cold less warm)", f"{cold.seconds - warm.seconds:.0f} s")
-    yield Row(f"{work}: until its first verdict", first_verdict(cold))
+    for job in ("drolleries/exits", "two-dice", "drolleries/exits --train 1"):
+        with tempfile.TemporaryDirectory() as cache:
+            run = partial(tiltyard, "audit", *job.split(), cores=2, TILTYARD_CACHE=cache)
+            cold, warm = run(), run()
+        work = f"The first `tiltyard audit {job}` on two cores"
+        yield Row(
+            f"{work}: until its first verdict", first_verdict(cold), f"later: {first_verdict(warm)}"
+        )
+        yield Row(f"{work}: compiling (cold less warm)", f"{cold.seconds - warm.seconds:.1f} s")
 
 
 def threads() -> Iterator[Row]:

@@ -1,5 +1,6 @@
 """The `tiltyard` program."""
 
+import gc
 from typing import Annotated
 
 import typer
@@ -60,5 +61,6 @@ for _command in (
 
 
 def main() -> None:
+    gc.set_threshold(10_000)  # or a tenth of the imports' time goes to looking for garbage
     survive_any_encoding()
     app(prog_name="tiltyard")

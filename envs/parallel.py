@@ -2,7 +2,7 @@
 
 import os
 import threading
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from itertools import pairwise
@@ -43,6 +43,7 @@ class Threads:
     def __init__(self, wanted: int) -> None:
         self._wanted = wanted
         self._futures: set[Future[Any]] = set()
+        self._queue: deque[tuple[Future[Any], Callable[[], Any]]] = deque()
         self.is_stopping = False  # for long tasks to look at
 
     def __enter__(self) -> Self:
@@ -51,7 +52,9 @@ class Threads:
             self.size = max(1, self._wanted - _lent)
             _lent += self.size - 1
             self._home = _idle[os.getpid(), self.size]
-            self._pool = self._home.pop() if self._home else ThreadPoolExecutor(self.size)
+            self._pool = (
+                self._home.pop() if self._home else ThreadPoolExecutor(max(1, self.size - 1))
+            )
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -65,10 +68,17 @@ class Threads:
                 self._home.append(self._pool)
 
     def submit(self, work: Callable[[], _Done]) -> Future[_Done]:
-        future = self._pool.submit(work)
-        self._futures.add(future)
-        future.add_done_callback(self._futures.discard)
+        future = Future[_Done]()
+        self._queue.append((future, work))
+        self._futures.add(turn := self._pool.submit(self._do_next))
+        turn.add_done_callback(self._futures.discard)
         return future
+
+    def while_waiting(self, wanted: Future[_Done]) -> _Done:
+        """Its result. Until then, this thread does work that no other has begun."""
+        while not wanted.done() and self._do_next():
+            pass
+        return wanted.result()
 
     def shares(self, first: int, end: int) -> list[tuple[int, int]]:
         """A first and an end for each thread."""
@@ -93,6 +103,21 @@ class Threads:
             if not other.cancel():
                 other.result()
         return [done[number] for number in range(len(tasks))]
+
+    def _do_next(self) -> bool:
+        """False if nothing was waiting."""
+        try:
+            future, work = self._queue.popleft()
+        except IndexError:
+            return False
+        if future.set_running_or_notify_cancel():
+            try:
+                future.set_result(work())
+            except BaseException as error:
+                future.set_exception(error)
+                if not isinstance(error, Exception):  # Ctrl-C is not kept until its turn
+                    raise
+        return True
 
 
 def side_by_side(work: Callable[[_Task], _Done], tasks: Sequence[_Task]) -> list[_Done]:

@@ -34,3 +34,19 @@ def test_an_error_stops_the_tasks_that_have_not_begun():
     with pytest.raises(ValueError, match=r"\d"), Threads(2) as threads:
         threads.map(fail, range(100))
     assert len(begun) <= 2
+
+
+def test_a_caller_who_waits_does_other_work_and_keeps_its_errors_for_their_turn():
+    has_begun, was_helped = threading.Event(), threading.Event()
+
+    def fail():
+        was_helped.set()
+        raise ValueError(threading.get_ident())
+
+    with Threads(2) as threads:
+        first = threads.submit(lambda: has_begun.set() or was_helped.wait(30))
+        has_begun.wait(30)
+        second = threads.submit(fail)
+        assert threads.while_waiting(first)
+        with pytest.raises(ValueError, match=str(threading.get_ident())):
+            threads.while_waiting(second)

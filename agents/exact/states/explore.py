@@ -1,7 +1,7 @@
 """Finds the graph of a fight, breadth first, within a budget.
 
 Any thread may expand a run of nodes, and one files their outcomes in order. So the graph is the
-same on any number of cores.
+same on any number of cores. That one also expands, whenever it has nothing to file.
 """
 
 import threading
@@ -80,7 +80,7 @@ class _Exploration:
                 batches.append(_Handout(handed, handed + size, task))
                 handed += size
             if batches and batches[0].first == filed:
-                outcomes = batches.popleft().outcomes.result()
+                outcomes = threads.while_waiting(batches.popleft().outcomes)
             else:  # there is too little to share, or a batch stopped short
                 end = batches[0].first if batches else min(nodes, filed + most)
                 outcomes = self._expand(filed, self._keys(filed, end))
