@@ -54,7 +54,10 @@ class Die:
         """A roll whose chances a ruleset has worked out, such as one pool against another."""
         totals = tuple(sorted(total for total in chances if chances[total] > 0))
         shares = tuple(chances[total] for total in totals)
-        return cls(text, totals, shares, (*accumulate(shares[:-1]), 1.0), (~0,))
+        at_most = (*accumulate(shares[:-1]), 1.0)
+        # A ruleset may make hundreds of these, so each has only a few slices for each total.
+        slices = min(_SLICES, 2 << len(totals).bit_length())
+        return cls(text, totals, shares, at_most, _guide(at_most, slices))
 
     @classmethod
     def parse(cls, given: object) -> Self:
@@ -85,15 +88,12 @@ class Die:
         rolled = distribution(dice)
         ways, all_ways = rolled.quantities(), rolled.denominator()
         at_most = tuple(count / all_ways for count in accumulate(ways))
-        firsts = [bisect_right(at_most, each / _SLICES) for each in range(_SLICES)]
         return cls(
             text=str(dice),
             totals=tuple(rolled.outcomes()),
             chances=tuple(count / all_ways for count in ways),
             at_most=at_most,
-            guide=tuple(
-                x if at_most[x] * _SLICES >= end else ~x for end, x in enumerate(firsts, 1)
-            ),
+            guide=_guide(at_most, _SLICES),
         )
 
     @classmethod
@@ -105,6 +105,12 @@ class Die:
             json_schema_input_schema=core_schema.union_schema([*forms, number]),
             serialization=core_schema.plain_serializer_function_ser_schema(lambda die: die.text),
         )
+
+
+def _guide(at_most: tuple[float, ...], slices: int) -> tuple[int, ...]:
+    """`slices` is a power of two, so that their ends are exact."""
+    firsts = (bisect_right(at_most, each / slices) for each in range(slices))
+    return tuple(x if at_most[x] * slices >= end else ~x for end, x in enumerate(firsts, 1))
 
 
 class Bonus(Die):

@@ -42,6 +42,7 @@ def dispatcher(ruleset: Ruleset) -> Routine:
     Given a habit's code, it gives that habit's pick.
     """
     names: dict[str, object] = {"__name__": __name__, "Fight": ruleset.fight, "Dice": Dice}
+    names["varied"] = _varied
     names |= {"OVER": OVER, "MOST_STEPS": MOST_STEPS, "LAST_STEP": len(ruleset.steps)}
     stops = habits = bookkeeping = ""
     for step, definition in ruleset.steps.items():
@@ -80,8 +81,12 @@ def _last_arguments(step: int, definition: StepDefinition) -> str:
 def _choice_made(call: str, habit: Habit, decision: Decision) -> str:
     if decision.varied and habit.__annotations__.get("return") is int:
         plain, last = decision.varied[0].value, len(decision.options) - 1
-        return f"(lambda row: {last} + row if row else {plain})({call})"
+        return f"varied({call}, {plain}, {last})"
     return f"{call}.{'index' if decision.is_target else 'value'}"
+
+
+def _varied(row: int, plain: int, last: int) -> int:
+    return last + row if row else plain
 
 
 def _branch(depth: int, code: int, *body: str) -> str:

@@ -40,7 +40,9 @@ def _perform(
     elif op == Op.IF_AWAITING:
         return fight.waiting_set
     elif op == Op.IF_LACKING_A_SIDE:
-        return int(fight.standing_set & table.heroes in (0, fight.standing_set))
+        return int(
+            fight.standing_set & table.heroes == 0 or fight.standing_set & ~table.heroes == 0
+        )
     elif op == Op.UNLESS_OFFERED:
         return int(not fight.is_pick_offered(value))
 
