@@ -1,6 +1,6 @@
 """Makes environments, with the scenario and the opponent given by name."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from typing import TYPE_CHECKING, Any
 
 from .agents.exact.limits import DEFAULT_MEMORY
@@ -107,7 +107,7 @@ def _make_env(
     **terms: Any,
 ) -> FightEnv:
     """What `gymnasium.make` calls."""
-    return FightEnv(_Terms(side=str(side), **terms).plan(scenario, overrides), render_mode)
+    return FightEnv(_terms_of(terms, side=str(side)).plan(scenario, overrides), render_mode)
 
 
 def _make_vector_env(
@@ -126,8 +126,15 @@ def _make_vector_env(
     if render_mode is not None:
         raise InputError('A batch is not narrated. To render, add vectorization_mode="sync".')
     count = _thread_count(threads, num_envs, scenario)
-    plan = _Terms(side=str(side), threads=count, **terms).plan(scenario, overrides)
+    plan = _terms_of(terms, side=str(side), threads=count).plan(scenario, overrides)
     return FightVectorEnv(plan, num_envs, max_episode_steps, autoreset_mode)
+
+
+def _terms_of(given: dict[str, Any], **more: Any) -> "_Terms":
+    known = ["scenario", "overrides", "render_mode", *(each.name for each in fields(_Terms))]
+    for name in given.keys() - known:
+        raise InputError(f"{name}: is no argument of this environment. {suggest(name, known)}")
+    return _Terms(**given, **more)
 
 
 def _thread_count(threads: int | None, fights: int, scenario: object) -> int:

@@ -123,6 +123,8 @@ def _regret(picks: list[_Pick], ends: Endings, side: int, is_cut: bool, most: fl
         return float(gammaincinv(mean**2 / variance, share)) * variance / mean
 
     low, high = quantile(mean, variance, 0.025), quantile(mean + step, variance + step**2, 0.975)
+    if mean > most:  # bad luck, which must not squeeze the interval shut against that bound
+        low *= most / mean
     return Estimate(*(min(float(each), most) for each in (mean, low, high)))
 
 

@@ -272,6 +272,8 @@ def test_a_name_that_is_not_on_offer_is_illegal_and_other_words_are_refused():
         flat.step("attack")
     with pytest.raises(InputError, match="Did you mean 'entities'"):
         make(DUEL, "entitys")
+    with pytest.raises(InputError, match="Did you mean 'observations'"):
+        gymnasium.make(ANY, scenario=DUEL, observation="text")
     with pytest.raises(InputError, match="takes no text"):
         tiltyard.make_sb3_env(DUEL, observations="text")
 

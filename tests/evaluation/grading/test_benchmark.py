@@ -252,6 +252,9 @@ def test_a_policy_that_stalls_or_babbles_is_not_taken_for_a_good_one(tmp_path):
 
     stalling = graded("drolleries", lambda text, mask: "defend" if "- defend" in text else 0)
     assert stalling.regret_interval[1] > 40
+    terms = {"foes": "sensible", "observations": "text", "positions": 200}
+    hopeless = tiltyard.evaluate("jorune", heroes=lambda text, _: text.split("- ")[-1], **terms)
+    assert hopeless.regret_interval[0] < hopeless.regret == hopeless.regret_interval[1]
     babbling = graded(DUEL, lambda *_: "I think I shall sing.", out=tmp_path)
     assert babbling.illegal_actions == 1
     assert "That is their regret" in Path(babbling.report).read_text(encoding="utf-8")
