@@ -105,7 +105,7 @@ def _copy(op: Op, name: str) -> str:
 
 def _parsed(parts: list[str], target: Untyped, context: Untyped) -> Untyped:
     module = llvm.parse_assembly("\n".join(parts), context)
-    module.triple, module.data_layout = target.triple, str(target.target_data)
+    module.triple, module.data_layout = processor()[0], str(target.target_data)
     return module
 
 
