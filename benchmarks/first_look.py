@@ -8,6 +8,7 @@ EDIT is as for --set, and QUESTION as for --only. The kernels should be compiled
 import sys
 import time
 from contextlib import suppress
+from typing import Any
 
 import tiltyard
 
@@ -16,11 +17,11 @@ class HeardError(Exception):
     pass
 
 
-def stop(_):
+def stop(_: object) -> None:
     raise HeardError
 
 
-def timed(what, **arguments):
+def timed(what: str, **arguments: Any) -> None:
     began = time.perf_counter()
     with suppress(HeardError):
         tiltyard.audit(sys.argv[1], quick=True, **arguments)
