@@ -7,7 +7,7 @@ comes after those that it leads to in the same round, so one sweep carries value
 import operator
 from functools import partial
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -32,7 +32,7 @@ _WORTH_THREADS, _HUGE_PART, _BLOCK, _LONG_TIER = 50_000, 2**19, 2**20, 10_000
 class Reordered(NamedTuple):
     edges: Nodes
     targets: Nodes
-    shapes: Nodes
+    shapes: NDArray[Any]  # in 16 bits, if they fit
     parts: Parts
     start: int
 
@@ -55,7 +55,7 @@ def reorder(builder: GraphBuilder, degrees: Nodes, opens_round: Flags) -> Reorde
     release(builder.targets, edges, order)
     first_heads = np.searchsorted(heads, starts).astype(np.int32)
     parts = Parts(starts, heads, first_heads, levels, tiers, np.zeros(0))
-    return Reordered(_edges(degrees[shapes]), targets, shapes.astype(np.int32), parts, start)
+    return Reordered(_edges(degrees[shapes]), targets, shapes, parts, start)
 
 
 def coarsened(parts: Parts) -> Parts:

@@ -33,7 +33,7 @@ from .graph import NO_EDGE, Flags, Graph, Nodes, Parts, Play, Skeleton, ranges, 
 from .limits import DEFAULT_MEMORY, parse_size
 from .policy import expected_visits
 from .simultaneous import Matrices
-from .states.budget import MemoryBudget
+from .states.budget import MANY_EDGES, MemoryBudget
 from .states.builder import release
 from .states.explore import explore
 from .ties import break_ties
@@ -147,6 +147,8 @@ class Solver:
         )
         if not keeps_keys:
             self._parts = coarsened(self._parts)
+        if keeps_keys or len(targets) <= MANY_EDGES:  # not worth compiling the solving again
+            shape_of = shape_of.astype(np.int32)
         self._keys, self._finder = builder.keys, make_finder(self.packing, builder.keys)
         self._price_endings(Skeleton(edges, targets, shape_of, np.zeros(0)))
         self._refuse_endless_rounds(opens_round)

@@ -195,12 +195,17 @@ def _inherited_gap(graph: Skeleton, play: Play, first: int, end: int, bounds: Re
 
 def _weights_at(graph: Skeleton, play: Play, node: int) -> Pointer[float]:
     """To be indexed by the node's edges."""
-    run = halves(play.runs.ctypes.data)[halves(play.rows.ctypes.data)[node]]
+    run = halves(play.runs.ctypes.data)[_row_at(play, node)]
     return reals(play.weights.ctypes.data + WORD * (run - halves(graph.edges.ctypes.data)[node]))
 
 
 def _aim_at(play: Play, node: int) -> int:
-    return int(play.aims[np.uint32(halves(play.rows.ctypes.data)[node])])
+    return int(play.aims[_row_at(play, node)])
+
+
+def _row_at(play: Play, node: int) -> int:
+    """Unsigned, so that numba need not allow for a negative index."""
+    return np.uint32(play.rows[np.uint32(node)])  # type: ignore[return-value]
 
 
 def slip_mean(graph: Skeleton, play: Play, bounds: Reals, node: int, column: int) -> float:

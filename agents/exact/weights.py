@@ -104,7 +104,7 @@ def following(play: Play, edges: Nodes, all_picks: list[FixedPicks]) -> Play:
     """An open play, but with these picks made. A node's last pick counts."""
     if not all_picks:
         return play
-    rows, runs, weights = play.rows.copy(), [play.runs], [play.weights]
+    rows, runs, weights = play.rows.astype(np.int32), [play.runs], [play.weights]
     for picks in all_picks:
         counts = edges[picks.nodes + 1] - edges[picks.nodes]
         rows[picks.nodes] = sum(map(len, runs)) + np.arange(len(counts))

@@ -73,6 +73,14 @@ def test_a_refusal_names_the_cause_and_fixes_that_work():
         tiltyard.solve("classic-d20", overrides=[*changes, *fix], max_memory="40MB")
 
 
+def test_a_value_alone_is_the_same_when_it_is_found_as_a_large_graphs_is(monkeypatch):
+    value = Solver(game("drolleries")).value()
+    for module in ("components", "solver"):
+        monkeypatch.setattr(f"tiltyard.agents.exact.{module}.MANY_EDGES", 0)
+    found = tiltyard.solve("drolleries")
+    assert (found.lower, found.upper) == (value.lower, value.upper)
+
+
 def test_max_memory_moves_the_limit_and_a_value_alone_needs_less():
     pig = toy("pig", goal=50)
     assert "within 5 MB" in str(refusal(pig, max_memory="5MB"))
