@@ -19,6 +19,7 @@ KERNELS = {
     f"{_EXACT}.components:_number": "",
     f"{_EXACT}.components:_order_by_round": "stacks",
     f"{_EXACT}.components:_find_parts": "found stacks",
+    f"{_EXACT}.components:_count_edges": "",
     f"{_ENGINE}.enumeration.state_index:unpack_all": "rows",
     f"{_ENGINE}.fights:_to_pause": "rows masks",
     f"{_ENGINE}.enumeration.state_index:find_all": "rows",

@@ -49,13 +49,14 @@ def reorder(builder: GraphBuilder, degrees: Nodes, opens_round: Flags) -> Reorde
         runs = threads.shares(0, len(builder.targets))
         threads.map(lambda run: _renumber(builder.targets[slice(*run)], numbers), runs)
         release(marks, numbers)
-        edges = _edges(degrees[builder.shape_of])
+        edges = _edges(degrees, builder.shape_of)
         release(builder.shape_of)
-        targets, heads = _move_edges(threads, edges, builder.targets, order, degrees, shapes)
+        new_edges = _edges(degrees, shapes)
+        targets, heads = _move_edges(threads, edges, builder.targets, order, new_edges)
     release(builder.targets, edges, order)
     first_heads = np.searchsorted(heads, starts).astype(np.int32)
     parts = Parts(starts, heads, first_heads, levels, tiers, np.zeros(0))
-    return Reordered(_edges(degrees[shapes]), targets, shapes, parts, start)
+    return Reordered(new_edges, targets, shapes, parts, start)
 
 
 def coarsened(parts: Parts) -> Parts:
@@ -70,21 +71,13 @@ def coarsened(parts: Parts) -> Parts:
 
 
 def _move_edges(
-    threads: Threads,
-    edges: Nodes,
-    links: Nodes,
-    order: Nodes,
-    degrees: Nodes,
-    shapes: NDArray[np.integer],
+    threads: Threads, edges: Nodes, links: Nodes, order: Nodes, new_edges: Nodes
 ) -> tuple[Nodes, Nodes]:
     """The targets in the new order, and the heads. Many go in loads, to save memory."""
     targets, is_head = np.empty_like(links), np.zeros(len(order), np.bool_)
-    loads, edge = _LOADS if len(links) > MANY_EDGES else 1, 0
+    loads = _LOADS if len(links) > MANY_EDGES else 1
     for first, end in pairwise(len(order) * load // loads for load in range(loads + 1)):
-        runs = []
-        for run in threads.shares(first, end):
-            runs.append((*run, edge))
-            edge += int(degrees[shapes[slice(*run)]].sum())
+        runs = [(*run, int(new_edges[run[0]])) for run in threads.shares(first, end)]
         threads.map(lambda run: _copy_edges(edges, links, order, targets, is_head, *run), runs)
         if end < len(order):
             is_moved = np.zeros(len(order), np.bool_)
@@ -93,17 +86,25 @@ def _move_edges(
     return targets, np.flatnonzero(is_head).astype(np.int32)
 
 
-def _edges(counts: Nodes) -> Nodes:
-    edges = np.zeros(len(counts) + 1, np.int32)
-    np.cumsum(counts, out=edges[1:])
+def _edges(degrees: Nodes, shapes: NDArray[Any]) -> Nodes:
+    """Where each node's edges begin, and the last's end."""
+    edges = np.zeros(len(shapes) + 1, np.int32)
+    _count_edges(degrees, shapes, edges)
     return edges
+
+
+@kernel
+def _count_edges(degrees: Nodes, shapes: NDArray[np.uint16], edges: Nodes) -> None:
+    total = 0
+    for node in range(len(shapes)):
+        edges[node + 1] = total = total + degrees[shapes[node]]
 
 
 def _new_order(
     threads: Threads, builder: GraphBuilder, degrees: Nodes, marks: NDArray[np.int8]
 ) -> tuple[Nodes, Nodes, Nodes, Nodes]:
     """The nodes in order, each one's place in it, and where the parts and the levels begin."""
-    count, edges, targets = len(marks), _edges(degrees[builder.shape_of]), builder.targets
+    count, edges, targets = len(marks), _edges(degrees, builder.shape_of), builder.targets
     numbers, finished = np.zeros(count, np.int32), np.empty(count, np.int32)
     found, stacks = np.empty((2, count), np.int32), np.empty((7, count), np.int32)
     marks[0] = _ROOT
@@ -118,7 +119,8 @@ def _new_order(
     sizes, levels = found[:, :parts]
     levels = levels.astype(np.min_scalar_type(levels.max()))
     by_level = np.argsort(levels, kind="stable")
-    starts, places, levels = _edges(sizes[by_level]), sizes, levels[by_level]
+    starts, places, levels = np.zeros(parts + 1, np.int32), sizes, levels[by_level]
+    np.cumsum(sizes[by_level], out=starts[1:])
     places[by_level] = starts[:-1]
     del by_level
     firsts = np.concatenate([[0], np.flatnonzero(np.diff(levels)) + 1, [parts]])

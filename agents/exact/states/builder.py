@@ -99,7 +99,7 @@ class GraphBuilder:
             if is_full:
                 release(self._index)
                 # Roomy while that is cheap, so that it is seldom made anew.
-                room = nodes + outcomes + min(2 * nodes, _PIECE)
+                room = nodes + outcomes + min(4 * nodes, _PIECE)
                 self._index = make_index(self._packing, self.keys[:nodes], room)
             self._finder = make_finder(self._packing, self.keys, self._index)
 

@@ -23,7 +23,7 @@ from .budget import MemoryBudget
 from .builder import GraphBuilder
 from .refusal import Excess, Overrun
 
-_LEAST_BATCH, _MOST_BATCH = 8000, 60_000  # reruns that are handed to a thread at once
+_LEAST_BATCH, _MOST_BATCH = 4000, 60_000  # reruns that are handed to a thread at once
 # Past any of these, an estimate is cheap beside the work that it may save.
 _MANY_WAITING, _MANY_NODES, _MANY_RERUNS, _WIDE_ROLL = 200_000, 3_000_000, 15_000_000, 200_000
 _SOME_NODES, _SOME_RERUNS = 1_000_000, 3_000_000  # the same, where it is trusted
