@@ -24,6 +24,7 @@ from ..agents.planning.agent import PlannerAgent
 from ..agents.planning.features import BLANK, Encoder, FeatureTable
 from ..agents.planning.guessing import has_secrets, look_ahead
 from ..agents.planning.lookahead import DISCOUNT, Lookahead, make_lookahead, new_seed
+from ..agents.planning.stalling import StallClock, make_clocks
 from ..agents.planning.value_network import Knowledge, ValueFunction, ValueNetwork
 from ..envs.engine.agent import Agent
 from ..envs.engine.fights import Fights, State
@@ -46,10 +47,13 @@ _FEWEST_UPDATES = 8  # in a wide fight, one may be more than all the work that w
 _LAMBDA = 0.8
 # From nearly best play to wild, in value. A threat is learnt only where someone walks into it.
 _MILD, _WILD, _STRAY = 0.005, 0.15, 0.03
+_FEW_PLACES = 6  # among more, play is colder, or most moves would be aimless
 _SOFTNESS = 0.002
 _RATE, _WARM_UP = 0.007, 4  # and the updates that it takes to come to that
 _GENTLER = 0.1  # a run that is short beside all before it would shake up more than it could mend
-_MOST_ROUNDS = 200  # or a stalemate would take up all the practice
+_MOST_ROUNDS, _MOST_STALLED = 200, 30  # or a stalemate would take up all the practice
+# What each stalled round adds to the discount. It is a bias too, so it eases as a run goes on.
+_FIRST_SLOPE, _LAST_SLOPE = 0.02, 0.005
 _SURVEYS = 8
 
 _lock, _limits = threading.Lock(), list[Any]()
@@ -64,7 +68,6 @@ class Planner:
     seed: int
     restrictions: Restrictions
     seats: Seats = (None, None)
-    discount: float = DISCOUNT
     work: int = 0
     steps: int = 0
 
@@ -93,7 +96,6 @@ class Planner:
     def lookahead(self) -> tuple[Fights, Lookahead, Parcel]:
         """For one thread."""
         fights, (look, parcel) = Fights(self.game), make_lookahead(self.game, self.function)
-        look.discount = self.discount
         for side, agent in enumerate(self.seats):
             if agent:
                 fights.machine.seat(agent, side)
@@ -113,10 +115,11 @@ class Planner:
         size = int(min(_MOST_FIGHTS, max(_FEWEST_FIGHTS, min(work, 15 * steps) / _WORK_PER_FIGHT)))
         actors = [_Actor(replace(self, function=fitted), random, size) for _ in range(_ACTORS)]
         each_update = _ACTORS * size * _RUN
-        regression, updates = Regression(fitted), 0
+        regression, updates, done = Regression(fitted), 0, 0.0
 
         def gradients(actor: _Actor) -> list[Singles]:
-            return regression.gradients(*actor.practise())
+            slope = _FIRST_SLOPE + done * (_LAST_SLOPE - _FIRST_SLOPE)
+            return regression.gradients(*actor.practise(slope))
 
         def spent() -> int:
             return sum(actor.work for actor in actors) + _WORK_PER_UPDATE * updates
@@ -148,7 +151,7 @@ class Planner:
             return self.function.widths
         surveyor = _Actor(self, self.random(2), _MOST_FIGHTS)
         for _ in range(_SURVEYS):
-            surveyor.practise()
+            surveyor.practise(0.0)
         return surveyor.widths()
 
 
@@ -181,15 +184,28 @@ class _Samples(NamedTuple):
     targets: Singles
 
 
+class _UnderWay(NamedTuple):
+    """By fight."""
+
+    rows: Ints
+    seeds: Ints  # until it has begun, and then 0
+    temperatures: Reals
+    clocks: Ints  # their addresses
+
+
 class _Actor:
     """Some fights under way, for one thread."""
 
     def __init__(self, planner: Planner, random: np.random.Generator, fights: int) -> None:
         self._fights, self._look, self._parcel = planner.lookahead()
         self._opening = self._fights.openings(1, planner.restrictions)[0]
-        self._rows = self._fights.openings(fights, planner.restrictions)
-        self._seeds = random.integers(1, 2**63, fights)
-        self._temperatures = np.geomspace(_MILD, _WILD, fights)
+        self._clocks = make_clocks(planner.game, fights)
+        self._own = _UnderWay(
+            self._fights.openings(fights, planner.restrictions),
+            random.integers(1, 2**63, fights),
+            np.geomspace(_MILD, _WILD, fights),
+            np.array([each.address for each in self._clocks], np.int64),
+        )
         self._inputs, self._steps = planner.function.features.inputs, len(planner.game.steps)
         self._explores = has_secrets(planner.game) or None
         self._positions = 0
@@ -199,11 +215,11 @@ class _Actor:
     def work(self) -> int:
         return self._look.work + _WORK_PER_POSITION * self._positions
 
-    def practise(self) -> _Samples:
-        size = len(self._rows) * _RUN
+    def practise(self, slope: float) -> _Samples:
+        size = len(self._clocks) * _RUN
         self._positions += size
         found = _Samples(np.empty((size, self._inputs), np.int32), np.empty(size, np.float32))
-        given = (self._opening, self._rows, self._seeds, self._temperatures, self._explores)
+        given = (self._opening, self._own, slope, self._explores)
         room = np.empty((2, _RUN))
         self._fights.machine.run(_practise, self._parcel.address, *given, found, self.ended, room)
         return found
@@ -219,9 +235,8 @@ def _practise(
     root: int,
     address: int,
     opening: Ints,
-    fights: Ints,
-    seeds: Ints,
-    temperatures: Reals,
+    own: _UnderWay,
+    slope: float,
     explores: bool | None,
     found: _Samples,
     ended: Reals,
@@ -229,26 +244,31 @@ def _practise(
 ) -> None:
     look, traces, foreseen = Lookahead(address, root), room[0], room[1]
     encoder = Encoder(ValueNetwork(look.network, root).encoder, root)
+    fights, seeds, temperatures, clocks = own
     for row in range(len(fights)):
         fight, first = State(fights.ctypes.data + WORD * row * fights.shape[1], root), row * _RUN
+        clock = StallClock(clocks[row], root)
         for step in range(_RUN):
-            is_over = fight.is_terminal or fight.round > _MOST_ROUNDS
+            is_over = _is_over(fight, clock)
             if is_over and seeds[row] == 0:
                 ended[0], ended[1] = ended[0] + fight.round, ended[1] + 1
             if is_over or seeds[row]:
                 fight.start(opening.ctypes.data, seeds[row] or new_seed(fight))
                 seeds[row] = 0
+                clock.restart()
             _note(encoder, fight, found.rows, first + step)
             if fight.is_terminal:  # before anyone has done anything
                 found.targets[first + step], traces[step] = fight.result, 0.0
                 continue
+            look.discount = DISCOUNT - clock.fading(slope)
             look_ahead(look, fight, explores)
-            look.weigh(temperatures[row], _STRAY * min(1.0, temperatures[row] / _MILD))
+            look.weigh(temperatures[row] * _FEW_PLACES / max(_FEW_PLACES, look.places), _STRAY)
             leaf = look.take(fight)
+            clock.tick(fight, leaf.chance)
             as_played = look.branch(leaf.branch).chance
             found.targets[first + step] = look.weigh(_SOFTNESS, 0.0)
             traces[step] = _LAMBDA * min(1.0, look.branch(leaf.branch).chance / as_played)
-            traces[step] *= not (fight.is_terminal or fight.round > _MOST_ROUNDS)
+            traces[step] *= not _is_over(fight, clock)
             foreseen[step] = leaf.value
         for step in range(_RUN - 2, -1, -1):
             if traces[step]:
@@ -256,6 +276,10 @@ def _practise(
                 found.targets[first + step] += traces[step] * later
         for step in range(_RUN):
             found.targets[first + step] = min(1.0, max(-1.0, found.targets[first + step]))
+
+
+def _is_over(fight: State, clock: StallClock) -> bool:
+    return fight.is_terminal or fight.round > _MOST_ROUNDS or clock.rounds > _MOST_STALLED
 
 
 def _note(encoder: Encoder, fight: State, rows: Rows, position: int) -> None:

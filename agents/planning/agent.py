@@ -20,7 +20,9 @@ class PlannerAgent(Agent):
         self.plans_secrets = has_secrets(game)
 
     def routine(self) -> tuple[Routine, Parcel]:
-        parcel = make_lookahead(self.game, self.function)[1]
+        look, parcel = make_lookahead(self.game, self.function)
+        # It may have learnt without slips, and then knows only where a move can end.
+        look.ignores_slips = bool(self.game.scenario.places)
         return _choose_or_guess if self.plans_secrets else _choose, parcel
 
     def values(self, rows: Ints) -> Reals:
@@ -53,8 +55,11 @@ def _pick(look: Lookahead, fight: State) -> int:
     look.evaluate(fight)
     look.slip = 0.0  # the engine makes the slips
     look.weigh(look.temperature_in(fight), 0.0)
-    for number in range(look.size):
-        fight.set_chance(look.branch(number).action, look.branch(number).chance)
+    chance, action = 0.0, PASS
+    for number in range(look.size):  # a pick's branches come together
+        branch = look.branch(number)
+        chance, action = branch.chance + chance * (branch.action == action), branch.action
+        fight.set_chance(action, chance)
     return fight.pick_by_chance()
 
 
@@ -63,7 +68,11 @@ def _value(root: int, address: int, rows: Ints, found: Reals) -> None:
     look = Lookahead(address, root)
     for row in range(len(rows)):
         fight = State(rows.ctypes.data + WORD * row * rows.shape[1], root)
-        look.clear()
-        look.open_branch(fight, PASS, 1.0)
+        is_seen_through = look.picks_place(fight)  # in play, and so it is never learnt
+        if is_seen_through:
+            look.open_picks(fight)
+        else:
+            look.clear()
+            look.open_branch(fight, PASS, 1.0)
         look.evaluate(fight)
-        found[row] = look.branch(0).value
+        found[row] = look.best if is_seen_through else look.branch(0).value

@@ -12,16 +12,16 @@ import numpy as np
 
 from ...envs.engine.fights import NOBODY, State
 from ...envs.engine.game import Game
-from ...envs.engine.jit.memory import HALF, WORD, count_bits, halves, lowest_bit, words
+from ...envs.engine.jit.memory import HALF, WORD, count_bits, halves, words
 from ...envs.engine.jit.views import Parcel, View, layout
 from ...envs.engine.slots import Slot
+from .map_features import MapEncoder, MapFeatures
 
 BLANK, BIASES = 0, 1  # rows
 
 _ROLES = "chooser", "actor", "target"
 _IMPLIED = "_standing", "_offered", "_chooser", "_actor", "_target"
 _WIDEST, _DIGIT_BITS = 1024, 6  # a field with more values is cut into digits
-_DISTANCES = 16
 
 
 class FeatureRun(NamedTuple):
@@ -46,11 +46,11 @@ class _Digit(View):
 _DIGIT_BYTES = WORD * len(layout(_Digit))
 
 
-def _digits(slots: Sequence[Slot]) -> Iterator[tuple[FeatureRun, tuple[int, ...]]]:
+def _digits(slots: Sequence[Slot], *left_out: str) -> Iterator[tuple[FeatureRun, tuple[int, ...]]]:
     """Their rows count from 0."""
     row = 0
     for number, slot in enumerate(slots):
-        if not slot.is_state or slot.name in _IMPLIED or slot.high == slot.low:
+        if not slot.is_state or slot.name in left_out or slot.high == slot.low:
             continue
         span = slot.high - slot.low
         bits = span.bit_length()
@@ -69,7 +69,8 @@ class FeatureTable:
         (heroes, foes), count = scenario.headcounts, len(scenario.sheets)
         self.fields: list[FeatureRun] = []
         self.rows = 1 + BIASES
-        shared, own = list(_digits(game.fight_slots)), list(_digits(game.fighter_slots))
+        shared = list(_digits(game.fight_slots, *_IMPLIED))
+        own = list(_digits(game.fighter_slots, *_IMPLIED, "_place"))  # which the map's rows have
         self._fight = np.array([digit for _, digit in shared], np.int64)
         self._fighter = np.array([digit for _, digit in own], np.int64)
 
@@ -94,11 +95,9 @@ class FeatureTable:
             in_role = [add(f"{role}.{kind.fighters[0]}", fields) for role in _ROLES]
             for number in kind.fighters:
                 self._firsts[number] = add(str(number), fields), *in_role
-        self._distances, measured = self.rows, (count + heroes * foes) * bool(scenario.places)
-        for number in range(measured):
-            add_one(f"distance.{number}", _DISTANCES)
-        self._measured = measured
-        self.inputs = 2 + len(shared) + len(_ROLES) + (count + len(_ROLES)) * len(own) + measured
+        self._map = MapFeatures(scenario, add_one)
+        self.inputs = 2 + len(shared) + len(_ROLES) + (count + len(_ROLES)) * len(own)
+        self.inputs += self._map.inputs
 
     def parcel(self) -> Parcel:
         return Parcel(
@@ -111,8 +110,7 @@ class FeatureTable:
             firsts=self._firsts,
             odds=self._odds,
             roles=self._roles,
-            distances=self._distances,
-            measured=self._measured,
+            map=self._map.parcel(),
         )
 
 
@@ -125,8 +123,7 @@ class Encoder(View):
     firsts: int  # by fighter: where their own rows begin, and those of each role
     odds: int  # where the rows begin that say how many stand on each side
     roles: int  # or who has each role
-    distances: int
-    measured: int
+    map: int
 
     def encode(self, fight: State, address: int, last: int) -> None:
         """`last` is the address of the fight whose rows are there already, or 0."""
@@ -152,27 +149,8 @@ class Encoder(View):
                     at = address + HALF * place
                     _encode(self.fighter, self.fighter_digits, record, first, at)
             place += self.fighter_digits
-        if self.measured:
-            self._measure(fight, address + HALF * place)
-
-    def _measure(self, fight: State, address: int) -> None:
-        """For each fighter the nearest enemy in sight, and then each hero and foe's distance."""
-        rows, count, heroes = halves(address), fight.fighters, count_bits(fight.heroes)
-        for place in range(self.measured):
-            rows[place] = BLANK
-        left = fight.standing & fight.heroes
-        while left:
-            hero, left, foes = lowest_bit(left), left & left - 1, fight.standing & ~fight.heroes
-            while foes:
-                foe, foes = lowest_bit(foes), foes & foes - 1
-                apart = min(fight.distance_between(hero, foe), _DISTANCES - 1)
-                place = count + hero * (count - heroes) + foe - heroes
-                rows[place] = self.distances + _DISTANCES * place + apart
-                if fight.board.in_sight(fight.place_of(hero), fight.place_of(foe)):
-                    for number in (hero, foe):
-                        row = self.distances + _DISTANCES * number + apart
-                        if rows[number] == BLANK or row < rows[number]:
-                            rows[number] = row
+        if place < self.inputs:
+            MapEncoder(self.map, self._root).encode(fight, address + HALF * place)
 
 
 def differ(one: int, other: int, size: int) -> bool:

@@ -1,7 +1,8 @@
 """Expectimax from one position: a branch for each pick, through the rolls that follow it.
 
 Rolls are followed while the tree stays narrow, since their odds are known and need not be learnt.
-The value network answers for the leaves.
+The value network answers for the leaves. A pick that leads straight to picking a place has a branch
+for each place, so that moving is weighed against staying by where each would leave the fighter.
 """
 
 import math
@@ -24,6 +25,8 @@ _LISTED_PER_SAMPLED = 4  # exact odds are worth that much more work
 _SPARE_NODES = 2048
 GUESS_WORDS = 2048  # of working memory for `guessing`
 _COLDEST, _WARMEST = 0.0005, 0.02
+_PATIENCE_IF_STALLED = 8.0  # rounds
+_STAKED = 0.15  # of a side's lead: the most that its temperature rises by
 _ASTRAY = 0.9  # in learning secret picks, since a mix turns on the cells that it avoids
 
 
@@ -52,13 +55,17 @@ class Lookahead(View):
     followed: int  # the sides, as bits, whose every pick is left to the seated agent
     rolls: int  # how many outcomes are sampled, of a roll that has too many to list
     tries_forbidden: bool
+    ignores_slips: bool
     discount: float
     patience: float  # in rounds
+    stalled: float  # rounds, where somebody keeps a `StallClock`
+    first_place: int  # among the actions
     widths: int
     work: int  # the positions that it has made so far
     seen: int  # by step: how often a look began at its roll, and their outcomes in all
     # What the last look found
     size: int
+    places: int  # the branches that pick one
     is_steered: bool
     is_guessed: bool
     samples: int  # or 0 if the odds are exact
@@ -83,7 +90,7 @@ class Lookahead(View):
         return fight.at(self.fights + WORD * node * fight.width)
 
     def clear(self) -> None:
-        self.size = self.made = self.samples = 0
+        self.size = self.places = self.made = self.samples = 0
         self.is_steered = self.is_guessed = False
         self.slip = self.regret = 0.0
         ValueNetwork(self.network, self._root).last = 0
@@ -104,7 +111,8 @@ class Lookahead(View):
             self.open_branch(fight, PASS, 1.0)
             self.node(0).width = 0.0  # it is made, however wide
             return
-        self.is_steered, self.slip = not self.followed >> fight.side & 1, fight.slip
+        self.is_steered = not self.followed >> fight.side & 1
+        self.slip = 0.0 if self.ignores_slips else fight.slip
         picked = PASS if self.is_steered else fight.ask_agent()
         for place in range(fight.offered_count):
             action = fight.offered_pick(place)
@@ -113,8 +121,29 @@ class Lookahead(View):
             if is_legal and not self.is_steered:
                 prior = fight.chance_of(action, picked)
             if prior or (is_legal and self.slip) or (self.is_steered and self.tries_forbidden):
-                self.open_branch(fight, action, prior).step(action)
+                after = self.open_branch(fight, action, prior)
+                after.step(action)
+                self.places += action >= self.first_place
                 self.branch(self.size - 1).stays = is_legal and not fight.is_exit(action)
+                if self.is_steered and not self.slip and after.chooser == fight.chooser:
+                    self._open_places(after)
+
+    def picks_place(self, fight: State) -> bool:
+        is_open = fight.chooser != NOBODY and not fight.is_secret
+        return is_open and fight.offered_pick(0) >= self.first_place
+
+    def _open_places(self, fight: State) -> None:
+        """Of the last branch, whose node this is. It is left with the first of them."""
+        last, count = self.branch(self.size - 1), fight.offered_count
+        if not self.picks_place(fight) or self.made + count > _SPARE_NODES:
+            return
+        self.places += count
+        for number in range(count - 1, -1, -1):
+            place = fight.offered_pick(number)
+            prior = last.prior * fight.is_legal(place)
+            after = self.open_branch(fight, last.action, prior) if number else fight
+            after.step(place)
+            last.prior = last.prior if number else prior
 
     def evaluate(self, fight: State) -> None:
         """Grow the branches that are open, and give each its value."""
@@ -134,11 +163,13 @@ class Lookahead(View):
             self._compare_picks(1 - 2 * fight.side)
 
     def temperature_in(self, fight: State) -> float:
-        return _COLDEST + self.impatience_in(fight)
+        """A side that is behind has no reason to end a stall, so it stays cold."""
+        lead = (1 - 2 * fight.side) * (self.best - fight.endless_result)
+        return _COLDEST + min(self.impatience_in(fight), max(0.0, _STAKED * lead))
 
     def impatience_in(self, fight: State) -> float:
         """Play is all but greedy. It loosens in a long fight, or a tie could stall for ever."""
-        overdue = fight.round / self.patience
+        overdue = max(fight.round / self.patience, self.stalled / _PATIENCE_IF_STALLED)
         return min(_WARMEST, _COLDEST * overdue * overdue * overdue * overdue)
 
     def weigh(self, temperature: float, stray: float) -> float:
@@ -256,4 +287,5 @@ def make_lookahead(game: Game, function: ValueFunction) -> tuple[Lookahead, Parc
     parcel = Parcel(Lookahead, **{name: given.get(name, 0) for name in layout(Lookahead)})
     look = Lookahead(parcel.address, 0)
     look.rolls, look.discount, look.patience = 16, DISCOUNT, 2 * function.rounds or math.inf
+    look.first_place = game.first_place
     return look, parcel

@@ -30,15 +30,9 @@ _GLANCE, _BRIEF = 30_000, 250_000  # work: to play a restricted fight as it is, 
 _LEAST_BRIEF, _WORK_PER_BRIEF = 20_000, 200  # what took long to learn takes long to learn again
 _TO_SCORE, _TO_GLANCE = 0.4, 0.2  # of the work of learning
 _FOR_GUESSES = 4  # times the brief work, since each run of secret picks is a whole matrix game
+_FOR_MAPS = 3  # where a restriction can change a whole plan of where to go
 _WORK_PER_STOP = 100  # of the planner's own, for each stop that the other chapters may sample
 _FEWEST_STOPS, _MOST_STOPS = 20_000, 300_000
-_CHASE = 50  # rounds, on a map
-_STEEP_DISCOUNT, _NOTABLE = 0.96, 0.5
-_LONGER, _DRAGGED_OUT = 1.2, 2.0  # times the rounds: to look for a stalemate, and to believe in one
-
-
-def _is_missed(rollouts: Rollouts) -> bool:
-    return rollouts.regret is None or rollouts.regret > _NOTABLE
 
 
 def cost_of(work: Mapping[Restrictions, int]) -> float:
@@ -57,12 +51,13 @@ class PlannedAnalysis(SampledAnalysis):
         super().__init__(planner.game, (heroes, foes), effort.seed, effort.most_fights)
         self.mistakes = FITTED.mistakes(free)
         self._most_stops = min(_MOST_STOPS, max(_FEWEST_STOPS, planner.work // _WORK_PER_STOP))
-        self._unrestricted = Evidence(free, free, planner.work, may_draw=self._is_chase(free))
+        self._unrestricted = Evidence(free, free, planner.work)
         self.evidence = {planner.restrictions: self._unrestricted}
         self.brief = max(
             _LEAST_BRIEF, int(_BRIEF * min(1.0, learnt.scale)), planner.work // _WORK_PER_BRIEF
         )
         self.brief *= _FOR_GUESSES if free.is_guessed else 1
+        self.brief *= _FOR_MAPS if planner.game.scenario.places else 1
         self.glances = False  # at what is new, and leaves it to the caller to `replan` that
         self.asked: set[Restrictions] = set()
         self._kept = read_notes(learnt.digest) if is_kept else None
@@ -73,8 +68,7 @@ class PlannedAnalysis(SampledAnalysis):
 
     @property
     def score(self) -> Estimate:
-        free = self.learnt.rollouts
-        return FITTED.score(free).widened(free.residual * self._unrestricted.may_draw, 0, 100)
+        return FITTED.score(self.learnt.rollouts)
 
     def score_under(self, restrictions: Restrictions) -> Estimate:
         lead = FITTED.lead(0, self._unrestricted, self._known(restrictions), self._unrestricted)
@@ -250,43 +244,13 @@ class PlannedAnalysis(SampledAnalysis):
         unplanned = self._rollouts(planner, 0, glance, lambda _: tick(0))
         if not work:
             return Evidence(unplanned)
-        found = Evidence(unplanned, self._rollouts(planner, work, _TO_SCORE * work, tick), work)
-        stalled = self._stalemate(planner, found, lambda _: tick(1))
-        return replace(found, stalled=stalled, may_draw=self._is_chase(unplanned, found.latest))
-
-    def _is_chase(self, *rollouts: Rollouts) -> bool:
-        """A way to run for ever takes no false step, and so is seldom learnt to the end."""
-        has_map = len(self.game.action_names) > self.game.first_place
-        return has_map and any(each.rounds > _CHASE for each in rollouts)
-
-    def _stalemate(self, planner: Planner, found: Evidence, tick: Tick) -> float | None:
-        """A stalemate leaves no error in the values, so it has to be sought.
-
-        The enemy of a restricted side that is ahead may now be able to force one. With a steep
-        discount, whoever is behind drags the fight out if they can.
-        """
-        heroes = self.game.scenario.fighters_of(0)
-        sign, latest = 1 if any(map(planner.restrictions.touches, heroes)) else -1, found.latest
-        lead = sign * (latest.score - 50)
-        loss = sign * (self.learnt.rollouts.score - latest.score)
-        is_longer = latest.rounds > _LONGER * found.unplanned.rounds
-        is_likely = (is_longer and _is_missed(latest)) or found.threat > max(_NOTABLE, loss)
-        if lead < _NOTABLE + latest.margin or not is_likely:
-            return None
-        steep = replace(planner, discount=_STEEP_DISCOUNT)
-        probe = self._rollouts(steep, 4 * self.brief, self.brief / 2, tick)
-        fall = sign * (latest.score - probe.score)
-        is_clear = fall > _NOTABLE + math.hypot(latest.margin, probe.margin)
-        if is_clear and probe.rounds > _DRAGGED_OUT * found.unplanned.rounds:
-            # What it loses past level is lost to the discount, and not to a stalemate.
-            return latest.score - sign * min(fall, lead)
-        return None
+        return Evidence(unplanned, self._rollouts(planner, work, _TO_SCORE * work, tick), work)
 
     def _rollouts(
         self, planner: Planner, work: int, scoring: float, tick: Callable[[float], None]
     ) -> Rollouts:
         most = self.effort.most_fights
-        key = digest_of([repr(planner.restrictions), planner.discount, work, scoring, most])
+        key = digest_of([repr(planner.restrictions), work, scoring, most])
         if self._kept and key in self._kept:
             return Rollouts(**self._kept[key])
         planner = planner.after(work, tick) if work else planner

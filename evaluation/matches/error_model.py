@@ -22,8 +22,6 @@ class Evidence:
     unplanned: Rollouts  # with both sides still playing for the free fight
     planned: Rollouts | None = None  # after they have learnt the restricted one
     work: int = 0  # of that learning
-    stalled: float | None = None  # the score, if the other side can force a stalemate
-    may_draw: bool = False  # whoever is behind may be able to keep out of reach for ever
 
     @property
     def latest(self) -> Rollouts:
@@ -87,11 +85,6 @@ class ErrorModel:
             # It more often falls short, unless the values are all but exact.
             lift = max(0.0, upward - 1) * unfound * min(1.0, free.latest.residual / _EXACT) / 4
             price = min(score, price + lift)
-        if free.may_draw or bound.may_draw:
-            low, high = min(low, score - 50 - margin), max(high, score - 50 + margin)
-        if bound.stalled is not None:
-            price = max(price, score - (100 - bound.stalled if side else bound.stalled))
-            high = max(high, price, score - 50) + margin
         return Estimate(price, max(0.0, low), min(100.0, high))
 
     def _blended(

@@ -13,6 +13,7 @@ import numpy as np
 
 from ...agents.planning.guessing import has_secrets, look_ahead
 from ...agents.planning.lookahead import Lookahead
+from ...agents.planning.stalling import StallClock, make_clocks
 from ...envs.engine.fights import State
 from ...envs.engine.jit.compiler import kernel
 from ...envs.engine.jit.memory import Ints, Reals
@@ -24,10 +25,11 @@ _ROLLS = 32
 _WORK_AT_ONCE = 400_000  # between which Ctrl-C is heard
 _LEAST_FIGHTS, _MOST_FIGHTS = 30, 50_000
 _OVERRUN = 3  # times the work, to come to the least, which a stalemate would make dear
+_DRAWN = 50  # stalled rounds, after which a fight counts as a draw
 # One fight that is so many points out is imagined, since a few fights can miss it.
 _RARE_RESULT, _RARE_REGRET = 20.0, 6.0
 
-_RESULT, _REGRET, _NOISE, _ROUNDS, _FORESEEN, _UNKNOWN, _GUESSES = _COLUMNS = range(7)
+_RESULT, _REGRET, _NOISE, _ROUNDS, _FORESEEN, _UNKNOWN, _GUESSES, _DISPUTED = _COLUMNS = range(8)
 
 
 @dataclass(frozen=True)
@@ -37,7 +39,7 @@ class Rollouts:
     fights: int
     work: int
     score: float
-    margin: float  # for the luck that is left
+    margin: float  # for the luck that is left, and for draws that the values dispute
     residual: float  # the spread of a fight's score that comes from errors in the values
     # A fight's sum of what forbidden picks would have gained, one at a time. None for secret ones
     regret: float | None
@@ -53,6 +55,7 @@ class _Tally(NamedTuple):
     bound: int  # the fighters who are restricted, as bits
     missed: Reals  # by fighter: their best chance to leave, so far in this fight
     reliance: Reals
+    clock: int  # its address
 
 
 def roll_out(
@@ -79,7 +82,8 @@ def roll_out(
         opening, row = fights.openings(2, planner.restrictions)
         totals = np.zeros((seeds.shape[1], len(_COLUMNS)))
         given = opening, row, seeds[part], int(work / parts), least, explores
-        tally = _Tally(bound, np.zeros(len(fighters)), np.zeros(planner.game.first_target))
+        [clock], reliance = make_clocks(planner.game, 1), np.zeros(planner.game.first_target)
+        tally = _Tally(bound, np.zeros(len(fighters)), reliance, clock.address)
         count = fights.machine.run(_play, parcel.address, *given, totals, tally)
         return totals[:count], tally.reliance, look.work
 
@@ -91,7 +95,7 @@ def roll_out(
         fights=len(totals),
         work=sum(spent for _, _, spent in played),
         score=min(100.0, max(0.0, 50 + means[_RESULT])),
-        margin=margins[_RESULT] + _RARE_RESULT / len(totals),
+        margin=margins[_RESULT] + abs(means[_DISPUTED]) + _RARE_RESULT / len(totals),
         residual=math.sqrt(max(0.0, spreads[_RESULT] ** 2 - 50 * means[_NOISE])),
         regret=None if means[_UNKNOWN] else means[_REGRET],
         regret_margin=margins[_REGRET] + _RARE_REGRET / len(totals),
@@ -116,15 +120,17 @@ def _play(
     tally: _Tally,
 ) -> int:
     look, fight = Lookahead(address, root), State(row.ctypes.data, root)
-    missed = tally.missed
+    missed, clock = tally.missed, StallClock(tally.clock, root)
     for index in range(len(seeds)):
         if look.work > work and index >= (least if look.work < _OVERRUN * work else 2):
             return index
         fight.start(opening.ctypes.data, seeds[index])
         for number in range(len(missed)):
             missed[number] = 0.0
-        totals[index, _FORESEEN], is_first = fight.result, True
-        while not fight.is_terminal:
+        clock.restart()
+        totals[index, _FORESEEN], is_first, mean = fight.result, True, 0.0
+        while not fight.is_terminal and clock.rounds < _DRAWN:
+            look.stalled = clock.rounds
             look_ahead(look, fight, explores)
             mean = look.weigh(look.temperature_in(fight), 0.0)
             if is_first:
@@ -139,8 +145,11 @@ def _play(
             totals[index, _GUESSES] += look.is_guessed
             if look.is_steered and tally.bound >> fight.chooser & 1:
                 _note_reliance(look, tally.reliance)
-            totals[index, _RESULT] += mean - look.take(fight).discounted
-        totals[index, _RESULT] += fight.result
+            leaf = look.take(fight)
+            totals[index, _RESULT] += mean - leaf.discounted
+            clock.tick(fight, leaf.chance)
+        totals[index, _RESULT] += fight.result if fight.is_terminal else fight.endless_result
+        totals[index, _DISPUTED] = (mean - fight.endless_result) * (not fight.is_terminal)
         totals[index, _ROUNDS] = fight.round
     return len(seeds)
 
@@ -151,7 +160,9 @@ def _note_reliance(look: Lookahead, reliance: Reals) -> None:
         branch = look.branch(number)
         if branch.prior > 0 and best < 0 and branch.meant == look.best:
             best = branch.action
-        elif branch.prior > 0:
+    for number in range(look.size):
+        branch = look.branch(number)
+        if branch.prior > 0 and branch.action != best:
             lead = min(lead, abs(branch.meant - look.best))
     if 0 <= best < len(reliance) and lead < math.inf:
         reliance[best] += lead

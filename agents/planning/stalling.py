@@ -1,0 +1,65 @@
+"""A clock of the rounds in which nothing new has happened, like chess's fifty-move rule.
+
+Where play can go round in a circle, any value that is the same all the way round agrees with
+itself, and so would never be unlearnt. A discount that grows as the clock runs pulls such values
+toward a draw, until whoever is ahead finds a real way on. A fight that gets on is not discounted.
+
+New means a field with a value that it has not had in this fight. Where people stand does not count.
+"""
+
+import numpy as np
+
+from ...envs.engine.fights import State
+from ...envs.engine.game import Game
+from ...envs.engine.jit.memory import halves, words, wrap
+from ...envs.engine.jit.views import Parcel, View
+from ...envs.engine.streams import scramble
+
+_WITH_DICE = 0.25  # of a round, since a run of misses is no stalemate
+_CERTAIN = 1 - 1e-9
+_GRACE = 1.0  # rounds
+_STEEPEST = 0.2
+_WHEREABOUTS = "_place", "_offered"
+_SEEN = 2**13  # cells, for the values that fields have had
+
+
+class StallClock(View):
+    slots: int
+    size: int
+    seen: int  # by a hash of a slot and its value: the last fight in which it had that
+    fights: int
+    round: int  # the fight's, when it was last read
+    has_rolled: bool  # since then
+    pace: float  # what the last round counted for
+    rounds: float
+
+    def restart(self) -> None:
+        self.fights, self.round, self.rounds = self.fights + 1, -1, 0.0
+
+    def tick(self, fight: State, chance: float) -> None:
+        """At each position, with the chance of the dice that led to it."""
+        self.has_rolled = self.has_rolled or chance < _CERTAIN
+        if fight.round == self.round:
+            return
+        self.pace = _WITH_DICE if self.has_rolled else 1.0
+        self.rounds += self.pace * (fight.round - self.round)
+        self.round, self.has_rolled = fight.round, False
+        for place in range(self.size):
+            slot = words(self.slots)[place]
+            cell = scramble(wrap(words(fight.address)[slot] + (slot << 40))) & _SEEN - 1
+            if halves(self.seen)[cell] != self.fights:
+                halves(self.seen)[cell], self.rounds = self.fights, 0.0
+
+    def fading(self, slope: float) -> float:
+        """The share of a lead that one more round should cost."""
+        return self.pace * min(_STEEPEST, slope * max(0.0, self.rounds - _GRACE))
+
+
+def make_clocks(game: Game, count: int) -> list[Parcel]:
+    is_read = [x.is_state and x.high > x.low and x.name not in _WHEREABOUTS for x in game.slots]
+    slots = np.flatnonzero(is_read)
+    blank = dict.fromkeys(("fights", "round", "has_rolled", "pace", "rounds"), 0)
+    return [
+        Parcel(StallClock, slots=slots, size=len(slots), seen=np.zeros(_SEEN, np.int32), **blank)
+        for _ in range(count)
+    ]
