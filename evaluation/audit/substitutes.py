@@ -64,7 +64,7 @@ class Substitutes:
             if size == 2:
                 open_ = [x for x in tried if prices.ceiling(x) >= self._enough(x)]
                 side_by_side(prices.foresee, open_[: self._questions])
-            found += filter(None, (self._group(each, wanting) for each in tried))
+            found += filter(None, (self._tried(each, wanting) for each in tried))
         return found
 
     def _at_stake(self, options: Order) -> float:
@@ -86,7 +86,7 @@ class Substitutes:
         # Of three that are alike, none stands in until both the others are gone.
         wanting = self._wanting(found)
         threes = combinations([x for x in ranked if x in wanting], 3)
-        return found + list(filter(None, (self._group(x, wanting) for x in threes)))
+        return found + list(filter(None, (self._tried(x, wanting) for x in threes)))
 
     def _stood_in_for(
         self, option: Option, others: list[Order], enough: float
@@ -96,20 +96,13 @@ class Substitutes:
         others = [x for x in others if option not in x and prices.is_tighter((*x, option), x)]
         gains = {each: prices.adds(option, each) for each in others}
         if None in gains.values():
-            groups = (self._group((*each, option), {option}) for each in others)
+            groups = (self._tried((*each, option), {option}) for each in others)
             return list(islice(filter(None, groups), 1))
         best = max(others, key=lambda x: gains[x] or 0, default=None)
         gain = (gains[best] or 0) - worth if best else 0.0
         if best is None or gain < enough / _ROUGHLY:
             return []
-        group = tuple(x for x in prices.options if x == option or x in best)
-        whole = prices.of_ban(group)
-        excess = whole.middle - prices.of_ban(best).middle - worth
-        # The two prices' errors may hide what it adds, and then only its gain tells.
-        is_near = abs(excess - enough) < whole.margin / 2
-        if not (gain if is_near else excess) >= enough:
-            return []
-        return [OptionGroup(group, whole, is_sure=True)]
+        return list(filter(None, [self._group((*best, option), {option})]))
 
     def _wanting(self, found: list[OptionGroup]) -> set[Option]:
         return self._minor.difference(*(group.options for group in found))
@@ -123,32 +116,37 @@ class Substitutes:
         if len(spare) > 2:
             self._prices.of_ban(spare)
 
-    def _group(self, options: Order, wanting: set[Option]) -> OptionGroup | None:
-        prices, enough = self._prices, self._enough(options)
-        if prices.ceiling(options) < enough or not (
-            self._is_likely(options) and self._ask(options)
-        ):
-            return None
-        worth = prices.of_ban(options)
-        if prices.analysis.is_exact or self._minor.issuperset(options):
-            passes, is_sure = worth.middle >= enough, worth.low >= self._limits.small
-        else:  # the large worth's own error is in the difference, and more work seldom ends that
-            passes = is_sure = worth.middle - worth.margin / 2 >= enough
-        if passes and all(self._adds(each, options) for each in wanting.intersection(options)):
-            return OptionGroup(tuple(x for x in prices.options if x in options), worth, is_sure)
+    def _tried(self, options: Order, wanting: set[Option]) -> OptionGroup | None:
+        """Unless it is ruled out, or the ration of questions is spent."""
+        is_open = self._prices.ceiling(options) >= self._enough(options)
+        if is_open and self._is_likely(options) and self._ask(options):
+            return self._group(options, wanting)
         return None
+
+    def _group(self, options: Order, wanting: set[Option]) -> OptionGroup | None:
+        """If it passes. Any useless option would, along with a pair that does, so each must add."""
+        prices = self._prices
+        for option in (each for each in options if each in wanting):
+            others = tuple(each for each in options if each != option)
+            if not self._comes_to(self._enough(options), option, others):
+                return None
+            without = prices.of_ban(others).middle + self._worths[option]
+            if others[1:] and not self._comes_to(without + self._limits.negligible, option, others):
+                return None
+        worth, own = prices.of_ban(options), tuple(x for x in prices.options if x in options)
+        return OptionGroup(own, worth, is_sure=worth.low >= self._limits.small)
 
     def _enough(self, options: Order) -> float:
         return sum(self._worths[each] for each in options) + self._limits.small
 
-    def _adds(self, option: Option, options: Order) -> bool:
-        """Any useless option, banned along with a pair that passes the test, would pass it too."""
-        others = [each for each in options if each != option]
-        if len(others) < 2:
-            return True
-        without = self._prices.of_ban(others).middle + self._worths[option]
-        whole = self._prices.of_ban(options)
-        return whole.middle - whole.margin - without >= self._limits.negligible
+    def _comes_to(self, least: float, option: Option, others: Order) -> bool:
+        """Their price together. Where its error hides that, reliance on the option tells."""
+        prices = self._prices
+        whole = prices.of_ban((*others, option))
+        if abs(whole.middle - least) >= whole.margin / 2:
+            return whole.middle >= least
+        more = prices.adds(option, others)
+        return more is not None and prices.of_ban(others).middle + more >= least
 
     def _is_likely(self, options: Order) -> bool:
         if self._prices.analysis.is_exact:

@@ -9,9 +9,6 @@ from dataclasses import dataclass
 from ..results.estimates import Estimate
 from .luck_adjusted import Rollouts
 
-_UNTRIED = 5.0  # points that a first look may miss. A threat is worth nothing until it is gone
-_ROUGHLY = 3.0  # times that it may be out by
-_EXACT = 0.2  # points of residual
 _UNIT = 1e6  # of work
 
 
@@ -51,6 +48,11 @@ class ErrorModel:
     upward_if_forced: float  # a fighter who must always do one thing is exploited in more ways
     brewing: float  # for each point of a threat, after a unit of work
     guessed: float  # for the root of a residual: a mix of secret picks errs far more than a pick
+    tied: float  # for the root of a residual: the regret that errors find between places that tie
+    unsettled: float  # on a map, for each point by which a restriction leaves the residual higher
+    untried: float  # that a first look may miss. A threat is worth nothing until it is gone
+    roughly: float  # times that it may be out by
+    exact: float  # the residual under which values are all but exact
     course: float  # hundredths of an even chance, for the root of a score's mistakes
 
     def mistakes(self, rollouts: Rollouts) -> float:
@@ -65,7 +67,7 @@ class ErrorModel:
         lead, margin = self._by_scores(side, first, second)
         for each in (each for each in (first, second) if each is not free):
             margin = math.hypot(margin, self._unfound(free, each) * lead)
-            margin = math.hypot(margin, _UNTRIED * (each.planned is None))
+            margin = math.hypot(margin, self.untried * (each.planned is None))
         return Estimate(lead, lead, lead).widened(margin * (first is not second), -100, 100)
 
     def price(self, side: int, free: Evidence, bound: Evidence, *, is_forced: bool) -> Estimate:
@@ -77,13 +79,17 @@ class ErrorModel:
         price, margin, unfound = self._blended(side, free, bound, upward)
         price = min(score, max(0.0, price))
         if bound.planned is None:
-            low, high = (price - margin) / _ROUGHLY, _ROUGHLY * (price + margin) + _UNTRIED
+            low, high = (
+                (price - margin) / self.roughly,
+                self.roughly * (price + margin) + self.untried,
+            )
         else:
             unfound = math.hypot(unfound, self._unfound(free, bound) * price)
-            low = price - math.hypot(margin, unfound)
+            tied = self.tied * math.sqrt(free.latest.residual) * free.latest.is_on_map
+            low = price - math.hypot(margin, unfound, tied)
             high = price + math.hypot(margin, upward * unfound, self._brewing(bound, price))
             # It more often falls short, unless the values are all but exact.
-            lift = max(0.0, upward - 1) * unfound * min(1.0, free.latest.residual / _EXACT) / 4
+            lift = max(0.0, upward - 1) * unfound * min(1.0, free.latest.residual / self.exact) / 4
             price = min(score, price + lift)
         return Estimate(price, max(0.0, low), min(100.0, high))
 
@@ -97,6 +103,9 @@ class ErrorModel:
         """
         lead, margin = self._by_scores(side, free, bound)
         before, after = bound.unplanned, bound.latest
+        if bound.planned and after.is_on_map:
+            rougher = max(0.0, after.residual - free.latest.residual)
+            margin = math.hypot(margin, self.unsettled * rougher)
         if before.regret is None or after.regret is None:
             return lead, margin, self._unmixed(free.latest)
         regret = (before.regret + after.regret) / 2  # the trapezoid rule
@@ -128,7 +137,7 @@ class ErrorModel:
 
     def _brewing(self, bound: Evidence, price: float) -> float:
         """A threat that is not yet in the price may be a plan that is half found."""
-        unpriced = min(_UNTRIED, max(0.0, bound.threat - price / 2))
+        unpriced = min(self.untried, max(0.0, bound.threat - price / 2))
         return self.brewing * unpriced * _UNIT / max(_UNIT / 4, bound.work)
 
     def _unmixed(self, rollouts: Rollouts) -> float:
@@ -150,5 +159,10 @@ FITTED = ErrorModel(
     upward_if_forced=3.5,
     brewing=0.6,
     guessed=0.8,
+    tied=0.15,
+    unsettled=0.5,
+    untried=5.0,
+    roughly=3.0,
+    exact=0.2,
     course=4.0,
 )

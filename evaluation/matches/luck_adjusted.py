@@ -47,6 +47,7 @@ class Rollouts:
     rounds: float
     surprise: float  # how far the score is from what the values foresaw
     is_guessed: bool = False  # whether any picks were secret
+    is_on_map: bool = False
     # By option's action: what the restricted fighters gained from it, beside their next best pick
     reliance: Sequence[float] = ()
 
@@ -102,6 +103,7 @@ def roll_out(
         rounds=means[_ROUNDS] / 50,
         surprise=abs(means[_RESULT] - means[_FORESEEN]),
         is_guessed=means[_GUESSES] > 0,
+        is_on_map=bool(planner.game.scenario.places),
         reliance=(50 * np.sum([each for _, each, _ in played], 0) / len(totals)).tolist(),
     )
 

@@ -152,11 +152,11 @@ def test_as_an_agent_it_makes_its_secret_picks_by_the_mix_from_either_seat(side)
     assert results.mean() == pytest.approx(value, abs=0.025)
 
 
-def test_a_ban_that_lets_the_enemy_force_a_stalemate_is_not_called_cheap():
+def test_a_ban_that_lets_the_enemy_force_a_stalemate_costs_the_whole_lead():
     analysis = planned(game(PARTIES / "guards-and-ogre.toml"), 4_000_000)
     guard, attack = replan(analysis, "Guard", "attack", 600_000)
     worth = analysis.price(guard, ban=attack)
-    assert 3 < worth.middle < worth.high
+    assert worth.middle == pytest.approx(8.013, abs=1)
     assert worth.low < 8.013 < worth.high
 
 
@@ -196,8 +196,42 @@ def test_a_threat_that_is_half_found_keeps_a_price_in_doubt():
     assert [price.high > 1 for price in prices] == [False, True, False]
 
 
-def test_the_price_of_a_ban_that_starts_a_chase_allows_for_a_draw():
-    analysis = planned(game(PARTIES / "courtyard.toml"), 3_000_000)
-    crossbowman, shoot = replan(analysis, "Crossbowman", "shoot", 2_000_000)
-    worth = analysis.price(crossbowman, ban=shoot)
-    assert worth.low < 15.11 < worth.high
+@pytest.fixture(scope="module")
+def pillar():
+    return planned(game("skirmish/grid", "heroes.0.health=2", "foes.0.health=2"), 1_500_000)
+
+
+def test_a_fighter_who_cannot_strike_but_can_keep_out_of_reach_loses_only_their_lead(pillar):
+    solver = Solver(pillar.game)
+    swordsman, strike = replan(pillar, "Swordsman", "strike", 500_000)
+    *_, ban = pillar.evidence
+    assert solver.value(ban).middle == pytest.approx(0, abs=1e-6)
+    exact, worth = -50 * solver.value().middle, pillar.price(swordsman, ban=strike)
+    print(exact, worth, pillar.evidence[ban])
+    assert worth.middle == pytest.approx(exact, abs=1)
+    assert worth.low <= exact <= worth.high < exact + 5
+
+
+def test_a_move_is_valued_by_the_best_place_that_it_can_end_in(pillar):
+    fights, move = Fights(pillar.game), pillar.game.action_names.index("footwork:move")
+    row = fights.openings(1)
+    pauses = fights.deal(row, np.zeros(1, int))
+    while fights.state(row[0]).chooser < 0:
+        pauses = fights.go_on(row, pauses.advice)
+    fights.go_on(row, np.array([move]))
+    places = pillar.agent.values(fights.successors(row[0]).rows)
+    assert np.ptp(places) > 0.01
+    assert pillar.agent.values(row)[0] == pytest.approx(places.max(), abs=1e-4)
+
+
+def test_a_long_run_of_misses_is_not_taken_for_a_stalemate():
+    fight = game(
+        "classic-d20",
+        "fighters.hit_points=1",
+        "fighters.armour_class=40",
+        "rules.initiative=heroes-first",
+    )
+    found = roll_out(Planner.untrained(fight, 0).after(150_000), 200_000)
+    print(found, Solver(fight).value())
+    assert found.rounds > 8
+    assert found.score == pytest.approx(50 + 50 * Solver(fight).value().middle, abs=0.5)
