@@ -42,7 +42,7 @@ OTHERS = {
 CASES = PARTIES | OTHERS | LANES
 FITTED_ON = {"knight-and-thief", "fighter-and-archer", "road-robbers", "troll-bridge"}
 FITTED_ON |= {"alley-brawl", "ambush", "goblin-raid", "guards-and-ogre", "map-grid"}
-FITTED_ON |= {"courtyard", "footbridge", "day", "blind", "three-a", "five-a"}
+FITTED_ON |= {"courtyard", "footbridge", "day", "blind", "three-a", "five-a", "map-zones"}
 MINOR = {"interchangeable", "rarely-matters"}
 BUNDLED = [x.name for x in tiltyard.list_scenarios().scenarios if x.name.endswith("/party")]
 
@@ -204,8 +204,10 @@ def changes(found):
 def tables(found):
     known = [each for each in found if each["truth"]]
     held_out = [each for each in known if each["name"] not in FITTED_ON]
+    solvable = [each for each in held_out if each["name"] not in LANES]
     members = {
-        "Held out, solvable": [each for each in held_out if each["name"] not in LANES],
+        "Held out, no map": [x for x in solvable if "map" not in x["truth"]["settings"]],
+        "Held out, on a map": [x for x in solvable if "map" in x["truth"]["settings"]],
         "Held out, large": [each for each in held_out if each["name"] in LANES],
         "Fitted on": [each for each in known if each["name"] in FITTED_ON],
     }

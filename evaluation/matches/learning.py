@@ -22,6 +22,7 @@ _TO_CHECK = 0.1  # of a stage's work, to see how well it has learnt
 _USUAL, _GOOD = 36_000_000, 3.6  # it stops at this work, or this residual
 # Unless the residual is still this high, and fell in the last stage by as much, or by this share
 _ROUGH, _WELL_SPENT, _MOST = 4.5, 0.35, 200_000_000
+_STILL = 0.5  # points between two stages' scores
 _FOR_ONE_QUESTION = 0.37
 _TIME_FOR_THE_FIRST, _TIME_FOR_ALL = 0.25, 0.55
 
@@ -96,31 +97,36 @@ def learn(
     limits = effort.most_fights
     learnt = stage(start, first, [first, limits], _TIME_FOR_THE_FIRST * seconds)
     scale = learnt.speed * seconds / USUAL_WORK if effort.is_timed else effort.scale
-    own, before = first, math.inf
+    own, before = first, None
     while work := _next_stage(learnt, own, before, scale, effort):
         work = int(min(work, learnt.speed * ends.left / (1 + _TO_CHECK)))
         if work < own / 3:
             break
         if on_stage:
             on_stage(learnt._replace(scale=scale))
-        before, own = learnt.rollouts.residual, own + work
+        before, own = learnt.rollouts, own + work
         learnt = stage(learnt.planner, work, [learnt.digest, work, limits])
     return learnt._replace(scale=scale)
 
 
-def _next_stage(learnt: Learnt, own: int, before: float, scale: float, effort: Effort) -> int:
-    """Its work, or 0 for none. `before` is the residual before the last, if there have been two."""
+def _next_stage(
+    learnt: Learnt, own: int, before: Rollouts | None, scale: float, effort: Effort
+) -> int:
+    """Its work, or 0 for none. `before` is of the stage before the last, if there was one."""
     residual, done = learnt.rollouts.residual, learnt.planner.work
     is_brief = effort.is_for_one_question and not effort.is_timed
     usual = _USUAL * scale * (_FOR_ONE_QUESTION if is_brief else 1)
-    if before == math.inf:  # a plan that has not been found yet leaves no residual
+    if before is None:  # a plan that has not been found yet leaves no residual
         growth = _GROWTH if residual > _GOOD / 2 else 1
         return int(min(growth * own, max(usual - done, _LEAST_LATER * scale)))
-    if residual < _GOOD / math.sqrt(max(1.0, scale)):
+    # Nor does a way to win a chase that is only half found, but the score moves as it is found.
+    now = learnt.rollouts
+    is_moving = now.is_on_map and abs(now.score - before.score) > _STILL + now.margin
+    if residual < _GOOD / math.sqrt(max(1.0, scale)) and not is_moving:
         return 0
     if usual - done > own / 3:
         return int(min(_GROWTH * own, usual - done))
-    is_slowing = before - residual < min(_ROUGH, _WELL_SPENT * before)
+    is_slowing = before.residual - residual < min(_ROUGH, _WELL_SPENT * before.residual)
     if is_brief or effort.is_timed or residual < _ROUGH or is_slowing:
         return 0
     return int(max(0, min(1.4 * done, _MOST * scale - done)))
