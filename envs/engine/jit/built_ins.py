@@ -4,11 +4,13 @@ import operator
 
 from numba import types
 from numba.core.imputils import lower_builtin
+from numba.core.targetconfig import ConfigStack
 from numba.core.typing import signature
 from numba.core.typing.templates import AbstractTemplate, infer_global
 from numba.cpython.builtins import do_minmax
 
 from .emitting import Untyped
+from .linking import OwnFlags
 
 _NUMBERS = types.Integer, types.Float, types.Boolean
 
@@ -35,7 +37,10 @@ def _of_numbers(function: Untyped, result_of: Untyped, build: Untyped) -> None:
         metadata = {"target": "cpu"}  # noqa: RUF012  # which comes before numba's "generic"
 
         def generic(self, kinds: Untyped, keywords: Untyped) -> Untyped:
-            is_plain = not keywords and all(isinstance(each, _NUMBERS) for each in kinds)
+            is_ours = isinstance(ConfigStack.top_or_none(), OwnFlags)  # and not a user's own code
+            is_plain = (
+                is_ours and not keywords and all(isinstance(each, _NUMBERS) for each in kinds)
+            )
             result = result_of(self.context, kinds) if is_plain else None
             return None if result is None else signature(result, *kinds)
 

@@ -11,7 +11,6 @@ from llvmlite.ir import Constant, InsertValue, IRBuilder
 from numba import types
 from numba.core import cgutils, ir
 from numba.core.callconv import RETCODE_NONE, RETCODE_OK
-from numba.core.errors import NumbaError
 from numba.core.imputils import user_function
 from numba.core.ir_utils import find_topo_order
 from numba.core.lowering import Lower
@@ -90,17 +89,6 @@ class Emitter(Lower):
             self.lower_block(self.func_ir.blocks[label])
         return entry
 
-    def lower_block(self, block: Untyped) -> None:
-        if self.builder.has_try:
-            super().lower_block(block)
-            return
-        try:
-            for inst in block.body:
-                self.loc = inst.loc
-                self.lower_inst(inst)
-        except NumbaError as error:
-            raise error.add_context(f'lowering "{inst}" at {self.loc}') from None
-
     def lower_inst(self, inst: Untyped) -> None:
         if isinstance(inst, ir.Assign):
             name = inst.target.name
@@ -135,18 +123,6 @@ class Emitter(Lower):
 
     _emit_static_getitem = _emit_getitem
 
-    def _emit_getattr(self, kind: Untyped, expr: Untyped) -> Untyped:
-        owner, builder = self.typeof(expr.value.name), self.builder
-        if isinstance(owner, types.Array) and expr.attr == "ctypes":
-            array = self.loadvar(expr.value.name)
-            return self._pack(kind, *(builder.extract_value(array, each) for each in (_DATA, 0)))
-        if isinstance(owner, types.ArrayCTypes) and expr.attr == "data":
-            data = builder.extract_value(self.loadvar(expr.value.name), 0)
-            return self.context.cast(
-                builder, builder.ptrtoint(data, cgutils.intp_t), types.uintp, kind
-            )
-        return None
-
     def _emit_call(self, kind: Untyped, expr: Untyped) -> Untyped:
         function = getattr(self.typeof(expr.func.name), "typing_key", None)
         if expr.kws or expr.vararg:
@@ -168,22 +144,6 @@ class Emitter(Lower):
             cgutils.alloca_once_value(builder, x) for x in (start, builder.sub(stop, start))
         )
         return self._pack(kind, number, stop, step, left)
-
-    def _emit_iternext(self, kind: Untyped, expr: Untyped) -> Untyped:
-        if not isinstance(self.typeof(expr.value.name), types.RangeIteratorType):
-            return None
-        builder = self.builder
-        number, _, step, left = cgutils.unpack_tuple(builder, self.loadvar(expr.value.name), 4)
-        value, count = builder.load(number), builder.load(left)
-        builder.store(builder.add(value, step), number)
-        builder.store(builder.sub(count, count.type(1), flags=["nsw"]), left)
-        return self._pack(kind, value, builder.icmp_signed(">", count, count.type(0)))
-
-    def _emit_pair_first(self, _: Untyped, expr: Untyped) -> Untyped:
-        return self.builder.extract_value(self.loadvar(expr.value.name), 0)
-
-    def _emit_pair_second(self, _: Untyped, expr: Untyped) -> Untyped:
-        return self.builder.extract_value(self.loadvar(expr.value.name), 1)
 
     def _item(self, items: Untyped, index: Untyped) -> Untyped:
         """The address of one number in an array or behind a pointer, or None."""

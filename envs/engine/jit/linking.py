@@ -22,11 +22,11 @@ _LARGE = 2500  # lines of a helper, past which it is not copied to each place th
 _helpers: dict[tuple[Callable[..., object], Untyped], Untyped] = {}
 
 
-class _Flags(Flags):
+class OwnFlags(Flags):
     """numba compares its flags at each operator, option by option. Ours never differ in meaning."""
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, _Flags)
+        return isinstance(other, OwnFlags)
 
     def __hash__(self) -> int:
         return 0
@@ -95,7 +95,7 @@ class HelperCompiler(LeanCompiler):
         key = function, tuple(state.args)
         if key not in _helpers:
             state.library = _Unoptimised(state.targetctx.codegen(), function.__qualname__)
-            state.flags = _Flags(state.flags)
+            state.flags = OwnFlags(state.flags)
             state.flags.no_compile = state.flags.no_cfunc_wrapper = True
             draft = super().compile_extra(function)
             _refuse_truncating(state)
@@ -120,6 +120,6 @@ class KernelCompiler(LeanCompiler):
     def compile_extra(self, function: Callable[..., object]) -> Untyped:
         self.state.library = _Whole(self.state.targetctx.codegen(), function.__qualname__)
         self.state.library.enable_object_caching()
-        self.state.flags = _Flags(self.state.flags)
+        self.state.flags = OwnFlags(self.state.flags)
         with shortcuts():
             return super().compile_extra(function)

@@ -6,9 +6,8 @@ It holds its lock all that time, so no other code in the process is compiled wit
 import gc
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import cache
 
-from numba.core import base, errors, ir, types
+from numba.core import errors, types
 from numba.core.typeinfer import ConstraintNetwork
 from numba.core.typing.context import BaseContext
 
@@ -68,30 +67,12 @@ def _propagate(network: Untyped, inferer: Untyped) -> list[Exception]:
     return list(_propagate_all(failed, inferer))  # which says what is wrong with them
 
 
-def _variables_in(_: Untyped, whole: Untyped) -> list[Untyped]:
-    """Of an instruction's members. numba calls itself again for each."""
-    found, left = [], [whole]
-    for each in left:
-        if (kind := type(each)) is ir.Var:
-            found.append(each)
-        elif kind is dict:
-            left += each.values()
-        elif kind is list or kind is tuple:
-            left += each
-        elif isinstance(each, ir.Inst):
-            found += each.list_vars()
-    return found
-
-
 _SHORTCUTS = {
     (types.Function, "get_call_type"): _remembered(types.Function.get_call_type, _call),
-    (types.BoundFunction, "get_call_type"): _remembered(types.BoundFunction.get_call_type, _call),
     (BaseContext, "resolve_getattr"): _remembered(
         BaseContext.resolve_getattr, lambda _, owner, name: (id(owner), name)
     ),
     (ConstraintNetwork, "propagate"): _propagate,
-    (ir.Inst, "_rec_list_vars"): _variables_in,
-    (base, "_has_loc"): cache(base._has_loc),
 }
 
 

@@ -1,9 +1,10 @@
 """What we write for LLVM ourselves means what the Python does."""
 
+import numba
 import numpy as np
 import pytest
 
-from tiltyard.envs.engine.jit.compiler import kernel
+from tiltyard.envs.engine.jit.compiler import jit_is_off, kernel
 
 
 def checked(number):
@@ -47,3 +48,16 @@ def test_compiled_code_gives_what_python_does():
         assert [each.tolist() for each in ours] == [each.tolist() for each in pythons]
     with pytest.raises(ValueError, match="unlucky"):
         compiled(*ours, 0, 13)
+
+
+@pytest.mark.skipif(jit_is_off(), reason="nothing is compiled")
+def test_min_max_and_int_mean_what_they_do_in_other_numba_code_and_leave_it_alone():
+    def extremes(nan, signed, unsigned, flag):
+        with_nan = max(nan, 1), max(1, nan), min(nan, 1.0), min(1.0, nan)
+        mixed = max(signed, unsigned), min(signed, unsigned), max(flag, signed), min(flag, False)
+        return with_nan, mixed, int(flag), int(unsigned), int(signed / 2)
+
+    given = np.nan, np.int32(-3), np.uint64(2**63), True
+    ours, plain = kernel(extremes)(*given), numba.njit(extremes)
+    assert repr(ours) == repr(plain(*given))
+    assert "ol_max" in plain.inspect_llvm(plain.signatures[0])
