@@ -12,10 +12,12 @@ import numpy as np
 from ...envs.engine.fights import State
 from ...envs.engine.game import Game
 from ...envs.engine.jit.memory import halves, words, wrap
-from ...envs.engine.jit.views import Parcel, View
+from ...envs.engine.jit.views import Parcel, View, layout
+from ...envs.engine.maps import FAR, tables_of
 from ...envs.engine.streams import scramble
 
 _WITH_DICE = 0.25  # of a round, since a run of misses is no stalemate
+_ACROSS = 8  # links. On a wider map the clock is slower, since it takes longer to get anywhere
 _CERTAIN = 1 - 1e-9
 _GRACE = 1.0  # rounds
 _STEEPEST = 0.2
@@ -26,6 +28,7 @@ _SEEN = 2**13  # cells, for the values that fields have had
 class StallClock(View):
     slots: int
     size: int
+    fastest: float  # that a round can count for
     seen: int  # by a hash of a slot and its value: the last fight in which it had that
     fights: int
     round: int  # the fight's, when it was last read
@@ -41,7 +44,7 @@ class StallClock(View):
         self.has_rolled = self.has_rolled or chance < _CERTAIN
         if fight.round == self.round:
             return
-        self.pace = _WITH_DICE if self.has_rolled else 1.0
+        self.pace = min(self.fastest, _WITH_DICE if self.has_rolled else 1.0)
         self.rounds += self.pace * (fight.round - self.round)
         self.round, self.has_rolled = fight.round, False
         for place in range(self.size):
@@ -58,8 +61,12 @@ class StallClock(View):
 def make_clocks(game: Game, count: int) -> list[Parcel]:
     is_read = [x.is_state and x.high > x.low and x.name not in _WHEREABOUTS for x in game.slots]
     slots = np.flatnonzero(is_read)
-    blank = dict.fromkeys(("fights", "round", "has_rolled", "pace", "rounds"), 0)
-    return [
-        Parcel(StallClock, slots=slots, size=len(slots), seen=np.zeros(_SEEN, np.int32), **blank)
-        for _ in range(count)
-    ]
+    blank = dict.fromkeys(layout(StallClock), 0) | {"size": len(slots)}
+    fields = (blank | {"slots": slots, "seen": np.zeros(_SEEN, np.int32)} for _ in range(count))
+    clocks, widest = [Parcel(StallClock, **each) for each in fields], _ACROSS
+    for board in game.scenario.maps:
+        distances = tables_of(board, game.scenario.places, game.ruleset.tags).distances
+        widest = max(widest, int(distances[distances < FAR].max()))
+    for each in clocks:
+        StallClock(each.address, 0).fastest = _ACROSS / widest
+    return clocks

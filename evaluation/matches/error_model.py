@@ -85,7 +85,7 @@ class ErrorModel:
             )
         else:
             unfound = math.hypot(unfound, self._unfound(free, bound) * price)
-            tied = self.tied * math.sqrt(free.latest.residual) * free.latest.is_on_map
+            tied = self.tied * math.sqrt(0.5 + free.latest.residual) * free.latest.is_on_map
             low = price - math.hypot(margin, unfound, tied)
             high = price + math.hypot(margin, upward * unfound, self._brewing(bound, price))
             # It more often falls short, unless the values are all but exact.
@@ -159,7 +159,7 @@ FITTED = ErrorModel(
     upward_if_forced=3.5,
     brewing=0.6,
     guessed=0.8,
-    tied=0.15,
+    tied=0.17,
     unsettled=0.5,
     untried=5.0,
     roughly=3.0,

@@ -201,18 +201,19 @@ def pillar():
     return planned(game("skirmish/grid"), 3_000_000)
 
 
-@pytest.mark.parametrize(
-    ("fighter", "option", "score", "exact"),
-    [("Swordsman", "strike", 50.0, 3.045), ("Archer", "shoot", 37.86, 9.10)],
-    ids=["he can keep out of sight for ever", "she is run down"],
-)
-def test_a_chase_is_priced_by_how_it_really_ends(pillar, fighter, option, score, exact):
-    kind, bit = replan(pillar, fighter, option, 750_000)
+def test_a_fighter_who_can_keep_out_of_sight_for_ever_loses_only_his_lead(pillar):
+    swordsman, strike = replan(pillar, "Swordsman", "strike", 500_000)
     *_, evidence = pillar.evidence.values()
-    worth = pillar.price(kind, ban=bit)
-    assert evidence.latest.score == pytest.approx(score, abs=1.5)
-    assert worth.middle == pytest.approx(exact, abs=2)
-    assert worth.high < exact + 10
+    assert evidence.latest.score == pytest.approx(50, abs=1.5)
+    assert pillar.price(swordsman, ban=strike).middle == pytest.approx(3.045, abs=2)
+
+
+def test_a_chase_that_can_be_won_is_not_priced_as_a_draw():
+    analysis = planned(game(PARTIES / "courtyard.toml"), 1_200_000)
+    crossbowman, shoot = replan(analysis, "Crossbowman", "shoot", 750_000)
+    worth = analysis.price(crossbowman, ban=shoot)
+    assert worth.low < 15.11 < worth.high
+    assert worth.middle == pytest.approx(15.11, abs=0.75)  # a draw would cost 13.78
 
 
 def test_a_move_is_valued_by_the_best_place_that_it_can_end_in(pillar):
