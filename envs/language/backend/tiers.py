@@ -51,8 +51,9 @@ class TieredCode:
     def ran_for(self, seconds: float) -> None:
         self._seconds_left -= seconds
         if self._seconds_left <= 0 and self._first_to_optimise.acquire(blocking=False):
-            code = _optimised(self._text)
-            write("rules", _key(self._text), code)
+            key = _key(self._text)
+            if not (code := read("rules", key)):  # another process may have got there first
+                write("rules", key, code := _optimised(self._text))
             self.address = self._load(code)
 
     def _load(self, code: bytes) -> int:
