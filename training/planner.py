@@ -26,13 +26,15 @@ from ..agents.planning.guessing import has_secrets, look_ahead
 from ..agents.planning.lookahead import DISCOUNT, Lookahead, make_lookahead, new_seed
 from ..agents.planning.stalling import StallClock, make_clocks
 from ..agents.planning.value_network import Knowledge, ValueFunction, ValueNetwork
+from ..agents.scripted import ScriptedAgent
 from ..envs.engine.agent import Agent
-from ..envs.engine.fights import Fights, State
-from ..envs.engine.game import Game
+from ..envs.engine.fights import NOBODY, Fights, State
+from ..envs.engine.game import Flags, Game
 from ..envs.engine.jit.compiler import dispatcher_of, kernel
 from ..envs.engine.jit.memory import HALF, WORD, Ints, Reals, reals
 from ..envs.engine.jit.views import Parcel
 from ..envs.engine.restrictions import Restrictions
+from ..envs.engine.table import PASS
 from ..envs.parallel import Threads, cores
 from .regression import Regression, Rows
 
@@ -54,6 +56,9 @@ _GENTLER = 0.1  # a run that is short beside all before it would shake up more t
 _MOST_ROUNDS, _MOST_STALLED = 200, 30  # or a stalemate would take up all the practice
 # What each stalled round adds to the discount. It is a bias too, so it eases as a run goes on.
 _FIRST_SLOPE, _LAST_SLOPE = 0.02, 0.005
+# On a wide map, aimless play never meets the enemy or the goal. So some fights begin partway
+# through one of this script's, from whose end the values then spread back.
+_GUIDE, _GUIDED, _WORK_PER_GUIDED_STEP = "sensible", 3, 3  # one in so many fights
 _SURVEYS = 8
 
 _lock, _limits = threading.Lock(), list[Any]()
@@ -191,6 +196,7 @@ class _UnderWay(NamedTuple):
     seeds: Ints  # until it has begun, and then 0
     temperatures: Reals
     clocks: Ints  # their addresses
+    is_guided: Flags
 
 
 class _Actor:
@@ -199,12 +205,19 @@ class _Actor:
     def __init__(self, planner: Planner, random: np.random.Generator, fights: int) -> None:
         self._fights, self._look, self._parcel = planner.lookahead()
         self._opening = self._fights.openings(1, planner.restrictions)[0]
-        self._clocks = make_clocks(planner.game, fights)
+        game, self._clocks = planner.game, make_clocks(planner.game, fights)
+        has_guide = (
+            game.scenario.places and _GUIDE in game.ruleset.scripts and not has_secrets(game)
+        )
+        for side in (0, 1):
+            if has_guide and not planner.seats[side]:
+                self._fights.machine.seat(ScriptedAgent(game.ruleset, _GUIDE), side)
         self._own = _UnderWay(
             self._fights.openings(fights, planner.restrictions),
             random.integers(1, 2**63, fights),
             np.geomspace(_MILD, _WILD, fights),
             np.array([each.address for each in self._clocks], np.int64),
+            (np.arange(fights) % _GUIDED == 1) & bool(has_guide),
         )
         self._inputs, self._steps = planner.function.features.inputs, len(planner.game.steps)
         self._explores = has_secrets(planner.game) or None
@@ -244,7 +257,7 @@ def _practise(
 ) -> None:
     look, traces, foreseen = Lookahead(address, root), room[0], room[1]
     encoder = Encoder(ValueNetwork(look.network, root).encoder, root)
-    fights, seeds, temperatures, clocks = own
+    fights, seeds, temperatures, clocks, is_guided = own
     for row in range(len(fights)):
         fight, first = State(fights.ctypes.data + WORD * row * fights.shape[1], root), row * _RUN
         clock = StallClock(clocks[row], root)
@@ -255,6 +268,8 @@ def _practise(
             if is_over or seeds[row]:
                 fight.start(opening.ctypes.data, seeds[row] or new_seed(fight))
                 seeds[row] = 0
+                if is_guided[row]:
+                    _skip_ahead(look, fight, clock)
                 clock.restart()
             _note(encoder, fight, found.rows, first + step)
             if fight.is_terminal:  # before anyone has done anything
@@ -276,6 +291,21 @@ def _practise(
                 found.targets[first + step] += traces[step] * later
         for step in range(_RUN):
             found.targets[first + step] = min(1.0, max(-1.0, found.targets[first + step]))
+
+
+def _skip_ahead(look: Lookahead, fight: State, clock: StallClock) -> None:
+    """To any position of the fight that the seated agents would make of it, all as likely."""
+    ahead, count = look.fight_at(0, fight), 0
+    ahead.copy_from(fight.address)
+    ahead.reseed(new_seed(fight))
+    clock.restart()
+    while not _is_over(ahead, clock):
+        count += 1
+        if fight.random() * count < 1:
+            fight.move_to(ahead.address)
+        ahead.step(PASS if ahead.chooser == NOBODY else ahead.ask_agent())
+        clock.tick(ahead, 1.0)
+    look.work += _WORK_PER_GUIDED_STEP * count
 
 
 def _is_over(fight: State, clock: StallClock) -> bool:
