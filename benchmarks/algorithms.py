@@ -103,6 +103,7 @@ def main():
     parser.add_argument("--suite", default="duels-1")
     parser.add_argument("--steps", type=int)
     parser.add_argument("--seeds", type=int, default=1)
+    parser.add_argument("--exploiter-steps", type=int)
     parser.add_argument("--out", type=Path)
     given = parser.parse_args()
     if given.steps and given.name not in LEARNERS:
@@ -115,6 +116,7 @@ def main():
         given.suite,
         seeds=given.seeds,
         observations="entities" if given.name == "entities" else "flat",
+        exploiter_steps=given.exploiter_steps,
         name=given.name,
         out=given.out,
     )
