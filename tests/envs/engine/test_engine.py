@@ -10,6 +10,8 @@ from support import SMALL, game, python, solver
 from toys import toy
 
 import tiltyard
+from tiltyard.envs.engine.enumeration.size_estimate import estimate_size
+from tiltyard.envs.engine.enumeration.symmetry import Symmetry
 from tiltyard.envs.engine.ruleset import Ruleset
 from tiltyard.envs.engine.sampling.replay import Replay
 from tiltyard.envs.engine.state import Fight, Fighter
@@ -154,6 +156,7 @@ class TestCache:
 
     def test_a_change_of_numbers_or_headcount_compiles_nothing(self):
         tiltyard.evaluate("drolleries", heroes="sensible", foes="random", fights=1)
+        estimate_size(game("drolleries"), Symmetry())  # which only a large fight needs
         changes = ["--set", "foes.0.count=9", "--set", "rules.parry_die=3d4", "--fights", "9"]
         agents = ["--heroes", "turtle", "--foes", "random"]
         done = python("-m", "tiltyard", "evaluate", "drolleries", *changes, *agents)
