@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -57,6 +57,16 @@ class Option:
 
     def __str__(self) -> str:
         return f"{self.decision}/{self.name}"
+
+
+class RowLayout(NamedTuple):
+    """The slots that a rules file's machine code reads, beside those that the file declares."""
+
+    step: int
+    standing: int
+    waiting: int
+    first_fighter: int
+    fighter_width: int
 
 
 class Game:
@@ -128,6 +138,12 @@ class Game:
 
     def __reduce__(self) -> tuple[type["Game"], tuple[Scenario, int]]:
         return Game, (self.scenario, self._least_targets)
+
+    @property
+    def row_layout(self) -> RowLayout:
+        names = [slot.name for slot in self.fight_slots]
+        own = map(names.index, ("_step", "_standing", "_waiting"))
+        return RowLayout._make([*own, len(names), len(self.fighter_slots)])
 
     @property
     def longest_routine(self) -> int:

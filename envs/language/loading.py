@@ -11,7 +11,6 @@ from ..engine.ruleset import Decision, Ruleset, StepDefinition
 from ..engine.scenario import Scenario
 from ..engine.state import Between, Fight, Fighter, Step
 from ..settings import Settings, Sheet
-from .backend.lowering import Row
 from .backend.tiers import TieredCode, code_of
 from .classes import key_tables, slot_names, state_classes, words_class
 from .compiling.assembly import Assembly, Sort, Stop, Variable
@@ -130,8 +129,7 @@ class _Maker:
         return ruleset
 
     def _code_for(self, game: Game) -> TieredCode:
-        row = Row(len(game.fight_slots), len(game.fighter_slots))
-        return code_of(self.linked(game.scenario).listing, row)
+        return code_of(self.linked(game.scenario).listing, game.row_layout)
 
     def _field(self, variable: Variable) -> tuple[type, object]:
         if variable.sort is Sort.FLAG and not (variable.is_timed or variable.is_scratch):

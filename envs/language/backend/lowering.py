@@ -6,8 +6,9 @@ Only whole numbers reach the text, so nothing that a file says can be taken for 
 
 from typing import NamedTuple
 
+from ...engine.game import RowLayout
 from ...engine.jit.views import layout
-from ...engine.state import Fighter, Header
+from ...engine.state import Fighter
 from ...engine.table import OVER, Table
 from ..bytecode import (
     LARGEST,
@@ -26,9 +27,9 @@ from .ir import METADATA, Builder, Value
 
 ENTRY = "perform"
 
-_TABLE, _HEADER, _FIGHTER, _KIT, _PROGRAM = (
+_TABLE, _FIGHTER, _KIT, _PROGRAM = (
     {name: field.slot for name, field in layout(each).items()}
-    for each in (Table, Header, Fighter, Kit, Program)
+    for each in (Table, Fighter, Kit, Program)
 )
 _SUMS = {Op.ADD: "add", Op.SUBTRACT: "sub"}
 _EXTREMES = {Op.HIGHEST: "sgt", Op.LOWEST: "slt"}
@@ -45,19 +46,12 @@ _TESTS = {Op.IF_OVER, Op.IF_AWAITING, Op.UNLESS_OFFERED, Op.NEXT_TURN, Op.ASK}
 _JUMPS = {Op.JUMP, Op.IF_STANDING, Op.IF_GONE, Op.IF_SILENT, *_COMPARISONS, *_TESTS}
 
 
-class Row(NamedTuple):
-    """In words."""
-
-    first_fighter: int
-    fighter_width: int
-
-
 def symbol_of(op: Op) -> str:
     """It takes the arguments of `runtime.perform`."""
     return f"tiltyard.{op.name}"
 
 
-def lowered(listing: Listing, row: Row) -> str:
+def lowered(listing: Listing, row: RowLayout) -> str:
     """Without the declarations of the symbols that it calls."""
     return _Function(listing, row).text()
 
@@ -71,7 +65,7 @@ class _Named(NamedTuple):
 
 
 class _Function(Builder):
-    def __init__(self, listing: Listing, row: Row) -> None:
+    def __init__(self, listing: Listing, row: RowLayout) -> None:
         super().__init__()
         self._listing, self._row, self._place = listing, row, 0
         self._held: Value | None = None  # None while it is only in memory
@@ -110,7 +104,7 @@ class _Function(Builder):
         self.store("%choice", "%held")
         self.store(MOST_LOOPS, "%loops")
         occasion = self.load(pointer := self._slot(listing.occasion))
-        is_step = self.compare("eq", "%step", self.read("%row", _HEADER["_step"]))
+        is_step = self.compare("eq", "%step", self.read("%row", self._row.step))
         self.store(self.select(is_step, 0, occasion), pointer)  # a habit leaves the choice waiting
         last = self.word("%table", _TABLE["last_step"])
         self.store(self.select(is_step, "%step", self.load(last)), last)
@@ -193,7 +187,8 @@ class _Function(Builder):
     def _fighter(self, slot: int) -> _Named:
         if slot not in self._named:
             who = self.load(self._slot(slot))
-            is_nobody, (first, width) = self._expect_somebody(who), self._row
+            is_nobody = self._expect_somebody(who)
+            first, width = self._row.first_fighter, self._row.fighter_width
             start = self.work_out("add", self.work_out("mul", who, width), first - width)
             record = self.select(is_nobody, "@zeros", self.word("%row", start), "ptr")
             self._named[slot] = _Named(who, is_nobody, record)
@@ -232,10 +227,10 @@ class _Function(Builder):
         """Of a tuple, which come after its length."""
         return self.word(self._follow(record, slot), 1)
 
-    def _is_among(self, who: Value, *sets: str) -> str:
-        members = self.read("%row", _HEADER[sets[0]])
-        for name in sets[1:]:
-            members = self.work_out("or", members, self.read("%row", _HEADER[name]))
+    def _is_among(self, who: Value, *sets: int) -> str:
+        members = self.read("%row", sets[0])
+        for slot in sets[1:]:
+            members = self.work_out("or", members, self.read("%row", slot))
         bits = self.work_out("lshr", self.work_out("shl", members, 1), who)
         return self.compare("ne", self.work_out("and", bits, 1), 0)
 
@@ -326,7 +321,9 @@ class _Function(Builder):
             return
         # What is done to nobody, or to one who has gone, is lost.
         fighter, change, after = self._fighter(code.owner), self.label(), self.label()
-        self.branch(self._is_among(fighter.who, "_standing", "_waiting"), change, after)
+        self.branch(
+            self._is_among(fighter.who, self._row.standing, self._row.waiting), change, after
+        )
         self.mark(change)
         self._put(code, value, self.word(fighter.record, code.number), fighter.who)
         self.jump(after)
@@ -348,7 +345,7 @@ class _Function(Builder):
                 for each in (self.held, self._operand(code), self._key(code.owner, code.extra))
             )
             heals = self.compare("sgt", after, self._combine(Op.HIGHEST, before, full))
-            stands = self._is_among(self._fighter(code.owner).who, "_standing")
+            stands = self._is_among(self._fighter(code.owner).who, self._row.standing)
             is_wrong = self.let(f"and i1 {heals}, {stands}")
             self._trap_if(is_wrong, Trap.HEALED, self.work_out("sub", after, before))
 
@@ -363,7 +360,7 @@ class _Function(Builder):
         elif op in _TESTS:
             test = self.compare("ne", self._perform(code), 0)
         else:
-            test = self._is_among(self._operand(code), "_standing")
+            test = self._is_among(self._operand(code), self._row.standing)
             test = self.let(f"xor i1 {test}, true") if op is Op.IF_GONE else test
         self._spill()
         if code.target > self._place:

@@ -13,11 +13,12 @@ from typing import Any
 import llvmlite
 import llvmlite.binding as llvm
 
+from ...engine.game import RowLayout
 from ...engine.jit.cache import read, write
 from ...engine.jit.compiler import bitcode_of, jit_is_off, pointer_to, processor, symbol_for
 from ..bytecode import Listing, Op
 from . import runtime
-from .lowering import ENTRY, Row, lowered, symbol_of
+from .lowering import ENTRY, lowered, symbol_of
 
 # About twice what optimising takes, since it saves only part of a step's time
 PATIENCE = 0.001  # seconds, for each instruction
@@ -36,7 +37,7 @@ Untyped = Any
 
 
 class TieredCode:
-    def __init__(self, listing: Listing, row: Row) -> None:
+    def __init__(self, listing: Listing, row: RowLayout) -> None:
         _link_runtime()
         self._text, size = lowered(listing, row), len(listing.code)
         self._engines: list[Untyped] = []  # each owns its code, which another thread may be in
@@ -65,7 +66,7 @@ class TieredCode:
 
 
 @lru_cache(maxsize=64)
-def code_of(listing: Listing, row: Row) -> TieredCode:
+def code_of(listing: Listing, row: RowLayout) -> TieredCode:
     return TieredCode(listing, row)
 
 
