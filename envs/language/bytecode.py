@@ -162,7 +162,7 @@ class Code(NamedTuple):
     extra: int
 
 
-class Listing(NamedTuple):
+class Bytecode(NamedTuple):
     """What becomes machine code. It holds no key's value, so most edits of one compile nothing."""
 
     code: tuple[Code, ...]

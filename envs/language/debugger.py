@@ -109,7 +109,7 @@ class RulesDebugger:
 
 def _loop_round(linked: Linked, place: int) -> Excerpt:
     """The innermost `while` or bare `repeat` that holds this instruction."""
-    for each, code in zip(linked.sources[place:], linked.listing.code[place:], strict=True):
+    for each, code in zip(linked.sources[place:], linked.bytecode.code[place:], strict=True):
         if each.op is Op.JUMP and each.extra and code.target <= place:
             return each.at
     return linked.sources[place].at

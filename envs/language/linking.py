@@ -11,7 +11,7 @@ from ..dice.die import Bonus, Die
 from ..dice.notation import DEPTH
 from ..engine.jit.views import layout
 from ..engine.scenario import Kind, Scenario
-from .bytecode import Code, Kit, Listing, Mode, Op, Pause, Program
+from .bytecode import Bytecode, Code, Kit, Mode, Op, Pause, Program
 from .compiling.assembly import (
     JUMPS,
     ROW_NUMBER,
@@ -71,7 +71,7 @@ class Linked(ScenarioFigures):
 
     @cached_property
     def sources(self) -> list[Instruction]:
-        """Of the listing's instructions."""
+        """Of the bytecode's instructions."""
         return [each for each in self._assembly.code if self._is_performed(each)]
 
     def _is_performed(self, each: Instruction) -> bool:
@@ -125,7 +125,7 @@ class Linked(ScenarioFigures):
         return Kit(program, numbers, tuple(dice), self.held.of(kind))
 
     @cached_property
-    def listing(self) -> Listing:
+    def bytecode(self) -> Bytecode:
         places, count, performed = {}, 0, set(self.sources)
         for each in self._assembly.code:
             places[each], count = count, count + (each in performed)
@@ -138,11 +138,11 @@ class Linked(ScenarioFigures):
                     habits[each.extra].append(places[each.target])
         code = tuple(self._code(each, places) for each in self.sources)
         starts = tuple(map(tuple, (*steps, *habits.values())))
-        return Listing(code, starts, self._own_slot(OCCASION), len(self._registers))
+        return Bytecode(code, starts, self._own_slot(OCCASION), len(self._registers))
 
     @cached_property
     def program(self) -> Program:
-        _ = self.listing  # which numbers the texts, the columns and the dice
+        _ = self.bytecode  # which numbers the texts, the columns and the dice
         for key in self._keys:  # so that every set is numbered
             self.span(key)
         words = range(len(self._assembly.words))

@@ -129,7 +129,7 @@ class _Maker:
         return ruleset
 
     def _code_for(self, game: Game) -> TieredCode:
-        return code_of(self.linked(game.scenario).listing, game.row_layout)
+        return code_of(self.linked(game.scenario).bytecode, game.row_layout)
 
     def _field(self, variable: Variable) -> tuple[type, object]:
         if variable.sort is Sort.FLAG and not (variable.is_timed or variable.is_scratch):

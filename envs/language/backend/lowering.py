@@ -14,9 +14,9 @@ from ..bytecode import (
     LARGEST,
     MOST_LOOPS,
     TRAPS,
+    Bytecode,
     Code,
     Kit,
-    Listing,
     Mode,
     Op,
     Pause,
@@ -51,9 +51,9 @@ def symbol_of(op: Op) -> str:
     return f"tiltyard.{op.name}"
 
 
-def lowered(listing: Listing, row: RowLayout) -> str:
+def lowered(bytecode: Bytecode, row: RowLayout) -> str:
     """Without the declarations of the symbols that it calls."""
-    return _Function(listing, row).text()
+    return _Function(bytecode, row).text()
 
 
 class _Named(NamedTuple):
@@ -65,15 +65,15 @@ class _Named(NamedTuple):
 
 
 class _Function(Builder):
-    def __init__(self, listing: Listing, row: RowLayout) -> None:
+    def __init__(self, bytecode: Bytecode, row: RowLayout) -> None:
         super().__init__()
-        self._listing, self._row, self._place = listing, row, 0
+        self._bytecode, self._row, self._place = bytecode, row, 0
         self._held: Value | None = None  # None while it is only in memory
         self._is_small = False  # whether that is known to be within `LARGEST`
         self._named: dict[int, _Named] = {}  # by slot, since the last label
 
     def text(self) -> str:
-        code, starts = self._listing.code, self._listing.starts
+        code, starts = self._bytecode.code, self._bytecode.starts
         self._enter()
         labelled = {x.target for x in code if x.op in _JUMPS} | {x for y in starts for x in y}
         for self._place, each in enumerate(code):
@@ -97,22 +97,24 @@ class _Function(Builder):
     # The way in, and the ways out
 
     def _enter(self) -> None:
-        listing = self._listing
-        own = "held", "loops", "fault", *(f"r{n}" for n in range(listing.registers))
+        bytecode = self._bytecode
+        own = "held", "loops", "fault", *(f"r{n}" for n in range(bytecode.registers))
         self.lines += [f"%{name} = alloca i64" for name in own]
         self.lines += ["%table = inttoptr i64 %root to ptr", "%row = inttoptr i64 %address to ptr"]
         self.store("%choice", "%held")
         self.store(MOST_LOOPS, "%loops")
-        occasion = self.load(pointer := self._slot(listing.occasion))
+        occasion = self.load(pointer := self._slot(bytecode.occasion))
         is_step = self.compare("eq", "%step", self.read("%row", self._row.step))
         self.store(self.select(is_step, 0, occasion), pointer)  # a habit leaves the choice waiting
         last = self.word("%table", _TABLE["last_step"])
         self.store(self.select(is_step, "%step", self.load(last)), last)
-        self.switch("%step", {step: f"step{step}" for step in range(len(listing.starts))}, "failed")
-        for step, starts in enumerate(listing.starts):
+        self.switch(
+            "%step", {step: f"step{step}" for step in range(len(bytecode.starts))}, "failed"
+        )
+        for step, starts in enumerate(bytecode.starts):
             self.mark(f"step{step}")
             if 0 in starts:  # nothing else reads a register before it is written
-                for register in range(listing.registers):
+                for register in range(bytecode.registers):
                     self.store(0, self._slot(~register))
             self.switch(occasion, {n: f"at{x}" for n, x in enumerate(starts)}, "failed")
         self._begin(self.label())
@@ -272,7 +274,7 @@ class _Function(Builder):
             goes_on = self.compare("sge", self._held, 0)
             self.branch(goes_on, f"at{self._place + 1}", stops := self.label())
             self.mark(stops)
-        self.store(self._operand(code), self._slot(self._listing.occasion))
+        self.store(self._operand(code), self._slot(self._bytecode.occasion))
         self._held = code.extra
         self._end_with("finish")
 

@@ -16,7 +16,7 @@ import llvmlite.binding as llvm
 from ...engine.game import RowLayout
 from ...engine.jit.cache import read, write
 from ...engine.jit.compiler import bitcode_of, jit_is_off, pointer_to, processor, symbol_for
-from ..bytecode import Listing, Op
+from ..bytecode import Bytecode, Op
 from . import runtime
 from .lowering import ENTRY, lowered, symbol_of
 
@@ -37,9 +37,9 @@ Untyped = Any
 
 
 class TieredCode:
-    def __init__(self, listing: Listing, row: RowLayout) -> None:
+    def __init__(self, bytecode: Bytecode, row: RowLayout) -> None:
         _link_runtime()
-        self._text, size = lowered(listing, row), len(listing.code)
+        self._text, size = lowered(bytecode, row), len(bytecode.code)
         self._engines: list[Untyped] = []  # each owns its code, which another thread may be in
         self._first_to_optimise = threading.Lock()
         can_optimise = size <= _LONGEST_OPTIMISED and not jit_is_off()
@@ -66,8 +66,8 @@ class TieredCode:
 
 
 @lru_cache(maxsize=64)
-def code_of(listing: Listing, row: RowLayout) -> TieredCode:
-    return TieredCode(listing, row)
+def code_of(bytecode: Bytecode, row: RowLayout) -> TieredCode:
+    return TieredCode(bytecode, row)
 
 
 @cache
