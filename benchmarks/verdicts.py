@@ -43,6 +43,7 @@ CASES = PARTIES | OTHERS | LANES
 FITTED_ON = {"knight-and-thief", "fighter-and-archer", "road-robbers", "troll-bridge"}
 FITTED_ON |= {"alley-brawl", "ambush", "goblin-raid", "guards-and-ogre", "map-grid"}
 FITTED_ON |= {"courtyard", "footbridge", "day", "blind", "three-a", "five-a", "map-zones"}
+FITTED_ON |= {"mill-yard", "crossroads", "vault-run", "pillared-hall"}
 MINOR = {"interchangeable", "rarely-matters"}
 BUNDLED = [x.name for x in tiltyard.list_scenarios().scenarios if x.name.endswith("/party")]
 

@@ -49,6 +49,8 @@ _FEWEST_UPDATES = 8  # in a wide fight, one may be more than all the work that w
 _LAMBDA = 0.8
 # From nearly best play to wild, in value. A threat is learnt only where someone walks into it.
 _MILD, _WILD, _STRAY = 0.005, 0.15, 0.03
+# What a restriction lets the enemy do on a map may take several moves that all used to be bad.
+_HEAT, _COOLED = 8.0, 0.8  # times the temperatures at first, and the share of a run that it lasts
 _FEW_PLACES = 6  # among more, play is colder, or most moves would be aimless
 _SOFTNESS = 0.002
 _RATE, _WARM_UP = 0.007, 4  # and the updates that it takes to come to that
@@ -123,8 +125,7 @@ class Planner:
         regression, updates, done = Regression(fitted), 0, 0.0
 
         def gradients(actor: _Actor) -> list[Singles]:
-            slope = _FIRST_SLOPE + done * (_LAST_SLOPE - _FIRST_SLOPE)
-            return regression.gradients(*actor.practise(slope))
+            return regression.gradients(*actor.practise(done))
 
         def spent() -> int:
             return sum(actor.work for actor in actors) + _WORK_PER_UPDATE * updates
@@ -221,6 +222,8 @@ class _Actor:
         )
         self._inputs, self._steps = planner.function.features.inputs, len(planner.game.steps)
         self._explores = has_secrets(planner.game) or None
+        is_bound = any(map(planner.restrictions.touches, range(len(game.scenario.sheets))))
+        self._heat = _HEAT if is_bound and game.scenario.places else 1.0
         self._positions = 0
         self.ended = np.zeros(2)  # the rounds of the fights that have ended, and their number
 
@@ -228,11 +231,15 @@ class _Actor:
     def work(self) -> int:
         return self._look.work + _WORK_PER_POSITION * self._positions
 
-    def practise(self, slope: float) -> _Samples:
+    def practise(self, done: float) -> _Samples:
+        """`done` is the share of the run that is."""
         size = len(self._clocks) * _RUN
         self._positions += size
         found = _Samples(np.empty((size, self._inputs), np.int32), np.empty(size, np.float32))
-        given = (self._opening, self._own, slope, self._explores)
+        slope = _FIRST_SLOPE + done * (_LAST_SLOPE - _FIRST_SLOPE)
+        heat = self._heat ** max(0.0, 1 - done / _COOLED)
+        own = self._own._replace(temperatures=heat * self._own.temperatures)
+        given = (self._opening, own, slope, self._explores)
         room = np.empty((2, _RUN))
         self._fights.machine.run(_practise, self._parcel.address, *given, found, self.ended, room)
         return found

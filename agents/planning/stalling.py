@@ -7,6 +7,8 @@ toward a draw, until whoever is ahead finds a real way on. A fight that gets on 
 New means a field with a value that it has not had in this fight. Where people stand does not count.
 """
 
+from typing import Any
+
 import numpy as np
 
 from ...envs.engine.fights import State
@@ -61,8 +63,9 @@ class StallClock(View):
 def make_clocks(game: Game, count: int) -> list[Parcel]:
     is_read = [x.is_state and x.high > x.low and x.name not in _WHEREABOUTS for x in game.slots]
     slots = np.flatnonzero(is_read)
-    blank = dict.fromkeys(layout(StallClock), 0) | {"size": len(slots)}
-    fields = (blank | {"slots": slots, "seen": np.zeros(_SEEN, np.int32)} for _ in range(count))
+    blank: dict[str, Any] = dict.fromkeys(layout(StallClock), 0)
+    blank |= {"slots": slots, "size": len(slots)}
+    fields = (blank | {"seen": np.zeros(_SEEN, np.int32)} for _ in range(count))
     clocks, widest = [Parcel(StallClock, **each) for each in fields], _ACROSS
     for board in game.scenario.maps:
         distances = tables_of(board, game.scenario.places, game.ruleset.tags).distances

@@ -30,6 +30,7 @@ _GLANCE, _BRIEF = 30_000, 250_000  # work: to play a restricted fight as it is, 
 _LEAST_BRIEF, _WORK_PER_BRIEF = 20_000, 200  # what took long to learn takes long to learn again
 _TO_SCORE, _TO_GLANCE = 0.4, 0.2  # of the work of learning
 _FOR_GUESSES = 4  # times the brief work, since each run of secret picks is a whole matrix game
+_FOR_MAPS = 3  # where even an unused option can be all that holds off an enemy's plan
 _WORK_PER_STOP = 100  # of the planner's own, for each stop that the other chapters may sample
 _FEWEST_STOPS, _MOST_STOPS = 20_000, 300_000
 
@@ -56,6 +57,7 @@ class PlannedAnalysis(SampledAnalysis):
             _LEAST_BRIEF, int(_BRIEF * min(1.0, learnt.scale)), planner.work // _WORK_PER_BRIEF
         )
         self.brief *= _FOR_GUESSES if free.is_guessed else 1
+        self.brief *= _FOR_MAPS if free.is_on_map else 1
         self.glances = False  # at what is new, and leaves it to the caller to `replan` that
         self.asked: set[Restrictions] = set()
         self._kept = read_notes(learnt.digest) if is_kept else None

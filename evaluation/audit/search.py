@@ -20,8 +20,7 @@ from .verdicts import Judge
 
 # For doubts, once every restriction has been learnt briefly: this, or a share of the planner's own
 _WORK, _SHARE = 20_000_000, 0.35
-# Times the work. On a map, a restriction that is felt at all can overturn the plan of where to go.
-_BRIEF_ON_MAPS, _BUDGET_ON_MAPS = 3, 2
+_ON_MAPS = 2  # times that
 _DEAR = 4  # times the threshold, for a routine's regret
 _GROWTH = 3  # of a restriction's work, each time that it is learnt again
 _CLOSE, _CLOSE_SHARE = 1.0, 0.15  # a worth is known well enough to so many points, or this share
@@ -47,7 +46,7 @@ class Search:
         self, analysis: PlannedAnalysis, choices: Choices, asked: Questions, thresholds: Thresholds
     ) -> None:
         self._analysis, self._choices, self._asked = analysis, choices, asked
-        self._limits, self._is_on_map = thresholds, analysis.learnt.rollouts.is_on_map
+        self._limits = thresholds
         self.has_gists = False  # whether all that is left to do is to narrow intervals
 
     def rounds(self, judge: Callable[[], Audit], progress: Progress) -> Iterator[Audit]:
@@ -55,17 +54,14 @@ class Search:
         analysis, effort = self._analysis, self._analysis.effort
         progress, analysis.glances = effort.deadline.checking(progress), True
         budget = max(_WORK * analysis.learnt.scale, _SHARE * analysis.learnt.planner.work)
-        budget *= _BUDGET_ON_MAPS if self._is_on_map else 1
+        budget *= _ON_MAPS if analysis.learnt.rollouts.is_on_map else 1
         if self._limits.is_lopsided(analysis.score.middle):  # it is priced again at a cost
             budget /= 4
         elif effort.is_timed:
             budget = math.inf
         wanted = Doubt.VERDICT if effort.is_timed or effort.scale > 1 else Doubt.WORTH
-        singles = self._asked.restrictions(analysis.game)
+        work = self._briefly(self._asked.restrictions(analysis.game))
         task = "Learning the fight under each restriction"
-        if self._is_on_map:  # to see which are felt
-            analysis.replan(dict.fromkeys(singles, 0), lambda _: progress(task, 0.0))
-        work = self._briefly(singles)
         while work:
             analysis.replan(work, partial(progress, task))
             analysis.asked.clear()
@@ -78,16 +74,8 @@ class Search:
 
     def _briefly(self, restrictions: Iterable[Restrictions]) -> dict[Restrictions, int]:
         """A threat shows only in a ban, and has to be learnt before it is seen to matter."""
-        ordered = sorted(restrictions, key=lambda x: not any(x.banned))
-        return {each: self._brief(each) // (1 if any(each.banned) else 2) for each in ordered}
-
-    def _brief(self, restrictions: Restrictions) -> int:
-        analysis = self._analysis
-        if not self._is_on_map:
-            return analysis.brief
-        regret = analysis.evidence[restrictions].unplanned.regret
-        is_felt = regret is None or regret >= self._limits.negligible
-        return analysis.brief * (_BRIEF_ON_MAPS if is_felt else 1)
+        brief, ordered = self._analysis.brief, sorted(restrictions, key=lambda x: not any(x.banned))
+        return {each: brief if any(each.banned) else brief // 2 for each in ordered}
 
     def _unplanned(self) -> list[Restrictions]:
         evidence = self._analysis.evidence

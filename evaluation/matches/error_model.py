@@ -47,6 +47,7 @@ class ErrorModel:
     upward: float  # how much further that goes up than down, under a ban
     upward_if_forced: float  # a fighter who must always do one thing is exploited in more ways
     brewing: float  # for each point of a threat, after a unit of work
+    lurking: float  # the same on a map, where a faint threat is often all that shows of a great one
     guessed: float  # for the root of a residual: a mix of secret picks errs far more than a pick
     tied: float  # for the root of a residual: the regret that errors find between places that tie
     unsettled: float  # on a map, for each point by which a restriction leaves the residual higher
@@ -103,9 +104,9 @@ class ErrorModel:
         """
         lead, margin = self._by_scores(side, free, bound)
         before, after = bound.unplanned, bound.latest
-        if bound.planned and after.is_on_map:
-            rougher = max(0.0, after.residual - free.latest.residual)
-            margin = math.hypot(margin, self.unsettled * rougher)
+        rougher = max(0.0, after.residual - free.latest.residual)
+        unsettled = self.unsettled * rougher * (after.is_on_map and bound.planned is not None)
+        margin = math.hypot(margin, unsettled)
         if before.regret is None or after.regret is None:
             return lead, margin, self._unmixed(free.latest)
         regret = (before.regret + after.regret) / 2  # the trapezoid rule
@@ -115,6 +116,7 @@ class ErrorModel:
         )
         if bound.planned is None:
             return regret, doubt, 0.0
+        doubt = math.hypot(doubt, unsettled * min(1.0, regret))
         doubt = max(doubt, abs(lead - regret) - margin)  # where they are at odds, trust the scores
         short = self.per_regret * regret
         trust = margin**2 / (margin**2 + doubt**2 + (upward * short) ** 2)
@@ -137,8 +139,12 @@ class ErrorModel:
 
     def _brewing(self, bound: Evidence, price: float) -> float:
         """A threat that is not yet in the price may be a plan that is half found."""
-        unpriced = min(self.untried, max(0.0, bound.threat - price / 2))
-        return self.brewing * unpriced * _UNIT / max(_UNIT / 4, bound.work)
+        unpriced = max(0.0, bound.threat - price / 2)
+        if bound.latest.is_on_map:
+            more = self.lurking * min(1.0, unpriced) / (1 + price)
+        else:
+            more = self.brewing * min(self.untried, unpriced)
+        return more * _UNIT / max(_UNIT / 4, bound.work)
 
     def _unmixed(self, rollouts: Rollouts) -> float:
         return self.guessed * math.sqrt(rollouts.residual) * rollouts.is_guessed
@@ -158,6 +164,7 @@ FITTED = ErrorModel(
     upward=2.2,
     upward_if_forced=3.5,
     brewing=0.6,
+    lurking=8.0,
     guessed=0.8,
     tied=0.17,
     unsettled=0.5,
