@@ -205,7 +205,9 @@ def test_a_fighter_who_can_keep_out_of_sight_for_ever_loses_only_his_lead(pillar
     swordsman, strike = replan(pillar, "Swordsman", "strike", 500_000)
     *_, evidence = pillar.evidence.values()
     assert evidence.latest.score == pytest.approx(50, abs=1.5)
-    assert pillar.price(swordsman, ban=strike).middle == pytest.approx(3.045, abs=2)
+    worth = pillar.price(swordsman, ban=strike)
+    assert worth.middle == pytest.approx(50 - pillar.score.middle, abs=1)
+    assert worth.high < 10  # it is 3.04, and 53 if he is taken for lost
 
 
 def test_a_chase_that_can_be_won_is_not_priced_as_a_draw():
