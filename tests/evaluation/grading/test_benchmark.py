@@ -23,7 +23,7 @@ SMALL = ["jrpg-basic", "deeper-bones"]
 DIGESTS = {
     "duels-1": "fac5d90be792d0ef",
     "parties-1": "07752c54514ef01d",
-    "transfer-1": "473ed9f91d8ffdab",
+    "transfer-1": "df7c979b98d80da6",
 }
 # By task: the best response's score, and random play's
 SCORES = {
@@ -41,7 +41,7 @@ SCORES = {
     },
     "transfer-1": {
         "monsters": (75.151, 48.1966),
-        "headcounts": (52.7497, 43.623),
+        "headcounts": (64.9413, 48.0834),
         "weapons": (56.8514, 20.7509),
     },
 }
