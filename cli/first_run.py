@@ -25,7 +25,6 @@ KERNELS = {
     f"{_ENGINE}.enumeration.state_index:find_all": "rows",
     f"{_ENGINE}.sampling.sampler:step_fights": "fights openings observations masks flags",
     f"{_EXACT}.weights:_ask": "",
-    "tiltyard.training.planner:_practise": "rows room",
     "tiltyard.evaluation.matches.luck_adjusted:_play": "totals",
     f"{_ENGINE}.enumeration.size_estimate:_wander": "rows",
 }

@@ -72,11 +72,12 @@ def analyse(
     progress: Progress = quietly,
     like: Analysis | None = None,
     on_stage: Callable[[PlannedAnalysis], None] | None = None,
+    on_planning: Callable[[], object] = lambda: None,
 ) -> Analysis:
     """The solver's if the method and the fight allow, and else the planner's.
 
     `like` is of a fight that is much the same. Its method is kept, and its planner is the start.
-    `on_stage` hears of the planner as it learns.
+    `on_planning` hears that a new planner is about to learn, and `on_stage` of it as it does.
     """
     if isinstance(like, PlannedAnalysis):
         learnt = learn_from(like.learnt, game, fixed_agents(game, settings), like.effort, progress)
@@ -84,6 +85,7 @@ def analyse(
     solver = solver_of(game, settings) if like else _explored(game, settings, progress)
     if solver:
         return ExactAnalysis(solver)
+    on_planning()
     seats, effort = fixed_agents(game, settings), settings.effort()
     names = [
         name if agent else None

@@ -4,8 +4,9 @@ import logging
 import math
 import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import nullcontext
+from contextlib import ExitStack
 from dataclasses import replace
+from functools import cache
 from typing import NamedTuple
 
 from ...agents.exact.limits import DEFAULT_MEMORY
@@ -118,15 +119,22 @@ def audit(
     agents = _agents(game, agent, settings, is_training=budget is not None)
     report = None if out is None else writable_folder(out) / "report.html"
 
-    with opinions.training(game, settings) if budget else nullcontext(agents.trained) as wait:
-        agents = agents._replace(trained=wait)
-        examined = _verdicts(game, settings, progress, on_settling)
+    with ExitStack() as stack:
+
+        @cache
+        def with_training() -> _Agents:
+            """It runs beside the planner, but after the solver's verdicts, which it would delay."""
+            if not budget:
+                return agents
+            return agents._replace(trained=stack.enter_context(opinions.training(game, settings)))
+
+        examined = _verdicts(game, settings, progress, on_settling, with_training)
         found = examined.audit
         if on_verdicts:
             on_verdicts(found)
         timed = settings.deadline.checking(progress) if settings.deadline else progress
         try:
-            for more in _the_rest(examined, agents, settings, timed, quick=quick):
+            for more in _the_rest(examined, with_training(), settings, timed, quick=quick):
                 found = more
         except STOPS:
             found = replace(found, stage="stopped" if found.stage == "settled" else found.stage)
@@ -165,7 +173,11 @@ def _agents(
 
 
 def _verdicts(
-    game: Game, settings: AuditOptions, progress: Progress, on_settling: Listener | None
+    game: Game,
+    settings: AuditOptions,
+    progress: Progress,
+    on_settling: Listener | None,
+    on_planning: Callable[[], object],
 ) -> Examined:
     """If the planner is stopped while it is still learning, all that there is is a first look."""
     stages: list[PlannedAnalysis] = []
@@ -176,7 +188,7 @@ def _verdicts(
             on_settling(first_look(analysis, settings).audit)
 
     try:
-        analysis = analyse(game, settings, progress, on_stage=on_stage)
+        analysis = analyse(game, settings, progress, on_stage=on_stage, on_planning=on_planning)
     except KeyboardInterrupt:
         if not stages:
             raise
