@@ -48,7 +48,7 @@ def calling(description: Untyped, library: Untyped) -> Untyped:
     return call
 
 
-class _Builder(IRBuilder):
+class _FoldingBuilder(IRBuilder):
     has_try = False
 
     def extract_value(self, whole: Untyped, index: Untyped, name: str = "") -> Untyped:
@@ -74,7 +74,7 @@ class Emitter(Lower):
 
     def setup_function(self, description: Untyped) -> None:
         super().setup_function(description)
-        self.builder = _Builder(self.entry_block)
+        self.builder = _FoldingBuilder(self.entry_block)
         self.call_helper = self.call_conv.init_call_helper(self.builder)
         named = (each.value.value for each in self._made if isinstance(each.value, ir.Global))
         self.builder.has_try = any(each is exception_check for each in named)
