@@ -21,7 +21,7 @@ from ...envs.engine.streams import scramble
 _WITH_DICE = 0.25  # of a round, since a run of misses is no stalemate
 _ACROSS = 8  # links. On a wider map the clock is slower, since it takes longer to get anywhere
 _CERTAIN = 1 - 1e-9
-_GRACE = 1.0  # rounds
+_GRACE, _DRAWN = 1.0, 50.0  # rounds
 _STEEPEST = 0.2
 _WHEREABOUTS = "_place", "_offered"
 _SEEN = 2**13  # cells, for the values that fields have had
@@ -37,9 +37,11 @@ class StallClock(View):
     has_rolled: bool  # since then
     pace: float  # what the last round counted for
     rounds: float
+    idle: float  # the last of those, in which no die has had a say
 
     def restart(self) -> None:
-        self.fights, self.round, self.rounds = self.fights + 1, -1, 0.0
+        self.fights, self.round = self.fights + 1, -1
+        self.rounds = self.idle = 0.0
 
     def tick(self, fight: State, chance: float) -> None:
         """At each position, with the chance of the dice that led to it."""
@@ -48,12 +50,18 @@ class StallClock(View):
             return
         self.pace = min(self.fastest, _WITH_DICE if self.has_rolled else 1.0)
         self.rounds += self.pace * (fight.round - self.round)
+        self.idle = 0.0 if self.has_rolled else self.idle + self.pace
         self.round, self.has_rolled = fight.round, False
         for place in range(self.size):
             slot = words(self.slots)[place]
             cell = scramble(wrap(words(fight.address)[slot] + (slot << 40))) & _SEEN - 1
             if halves(self.seen)[cell] != self.fights:
-                halves(self.seen)[cell], self.rounds = self.fights, 0.0
+                halves(self.seen)[cell], self.rounds, self.idle = self.fights, 0.0, 0.0
+
+    @property
+    def is_drawn(self) -> bool:
+        """Never while dice are being rolled, since a rare run of them may yet end it."""
+        return self.idle >= _DRAWN
 
     def fading(self, slope: float) -> float:
         """The share of a lead that one more round should cost."""

@@ -25,7 +25,6 @@ _ROLLS = 32
 _WORK_AT_ONCE = 400_000  # between which Ctrl-C is heard
 _LEAST_FIGHTS, _MOST_FIGHTS = 30, 50_000
 _OVERRUN = 3  # times the work, to come to the least, which a stalemate would make dear
-_DRAWN = 50  # stalled rounds, after which a fight counts as a draw
 # One fight that is so many points out is imagined, since a few fights can miss it.
 _RARE_RESULT, _RARE_REGRET = 20.0, 6.0
 
@@ -131,7 +130,7 @@ def _play(
             missed[number] = 0.0
         clock.restart()
         totals[index, _FORESEEN], is_first, mean = fight.result, True, 0.0
-        while not fight.is_terminal and clock.rounds < _DRAWN:
+        while not (fight.is_terminal or clock.is_drawn):
             look.stalled = clock.rounds
             look_ahead(look, fight, explores)
             mean = look.weigh(look.temperature_in(fight), 0.0)
