@@ -15,7 +15,8 @@ from ..graph import Nodes
 
 _AHEAD = 12  # outcomes between asking for memory and reading it
 _RECENT_SHAPES, _FEW_SHAPES = 2**15, 2**16
-_FULLEST = 0.75  # that the index gets
+_EMPTIEST, _FULLEST = 0.6, 0.8  # that a large index gets
+_SMALL_INDEX = 5_000_000  # places
 _PIECE = 2**21  # items that are moved at a time
 _SMALL = 2**23  # bytes, under which an array grows faster. Room costs nothing until it is written
 
@@ -99,8 +100,9 @@ class GraphBuilder:
             if is_full:
                 release(self._index)
                 # Roomy while that is cheap, so that it is seldom made anew.
-                room = nodes + outcomes + min(4 * nodes, _PIECE)
-                self._index = make_index(self._packing, self.keys[:nodes], room)
+                needed = nodes + outcomes
+                places = max(int(needed / _EMPTIEST), min(8 * needed, _SMALL_INDEX))
+                self._index = make_index(self._packing, self.keys[:nodes], places)
             self._finder = make_finder(self._packing, self.keys, self._index)
 
 

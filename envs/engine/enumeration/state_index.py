@@ -236,9 +236,9 @@ def make_finder(packing: Packing, keys: Ints, index: Nodes | None = None) -> Par
     )
 
 
-def make_index(packing: Packing, keys: Ints, room: int = 0) -> Nodes:
-    """Of these keys. It is half full when it holds them, or `room` if that is more."""
-    index = np.full(min(2 * max(room, len(keys), 1), _ENTRY_BITS), EMPTY, np.int32)
+def make_index(packing: Packing, keys: Ints, places: int = 0) -> Nodes:
+    """Of these keys. By default it has twice as many places."""
+    index = np.full(min(places or 2 * max(len(keys), 1), _ENTRY_BITS), EMPTY, np.int32)
     if len(keys):
         finder = make_finder(packing, keys, index)
         _fill_index(finder.address, len(keys))
