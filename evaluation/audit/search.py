@@ -125,7 +125,8 @@ class Search:
                 yield _Open(Restrictions.on(game, kind.fighters, ban=ban), Doubt.WORTH, worth)
 
     def _is_vague(self, worth: Estimate) -> bool:
-        floor = FITTED.inherited * self._analysis.mistakes
+        free = self._analysis.learnt.rollouts
+        floor = FITTED.mistakes_between(free, free)
         return worth.margin > max(_CLOSE, _CLOSE_SHARE * worth.middle, 1.2 * floor)
 
     def _doubts_of(self, judge: Judge, kind: Kind, option: Option) -> Iterator[_Open]:

@@ -39,6 +39,7 @@ class ErrorModel:
     """Margins are in points, and those from separate causes add as squares."""
 
     per_residual: float  # of a score, for the mistakes that errors in the values cause
+    compounding: float  # on a map, the share by which that grows for each point of residual
     inherited: float  # the share of those that does not cancel between two scores
     per_surprise: float  # for values that have not caught up with a restriction
     per_regret: float  # of a price that is told by its regrets, which more often fall short
@@ -57,7 +58,16 @@ class ErrorModel:
     course: float  # hundredths of an even chance, for the root of a score's mistakes
 
     def mistakes(self, rollouts: Rollouts) -> float:
-        return math.hypot(self.per_residual * rollouts.residual, self._unmixed(rollouts) / 2)
+        residual = rollouts.residual
+        residual *= 1 + self.compounding * residual * rollouts.is_on_map
+        return math.hypot(self.per_residual * residual, self._unmixed(rollouts) / 2)
+
+    def mistakes_between(self, *rollouts: Rollouts) -> float:
+        """In a difference of scores. On a map each planner has an opening of its own."""
+        each = [self.mistakes(x) for x in rollouts]
+        if any(x.is_on_map for x in rollouts):
+            return math.hypot(*each)
+        return self.inherited * max(each, default=0.0)
 
     def score(self, free: Rollouts) -> Estimate:
         margin = math.hypot(free.margin, self.mistakes(free), self.per_surprise * free.surprise)
@@ -125,9 +135,7 @@ class ErrorModel:
 
     def _by_scores(self, side: int, first: Evidence, second: Evidence) -> tuple[float, float]:
         one, other = first.latest, second.latest
-        mistakes = self.inherited * max(
-            self.mistakes(x.planned) if x.planned else 0 for x in (first, second)
-        )
+        mistakes = self.mistakes_between(*(x.planned for x in (first, second) if x.planned))
         surprise = self.per_surprise * max(one.surprise, other.surprise)
         margin = math.hypot(one.margin, other.margin, mistakes, surprise)
         return (1 - 2 * side) * (one.score - other.score), margin
@@ -156,6 +164,7 @@ class ErrorModel:
 
 FITTED = ErrorModel(
     per_residual=0.2,
+    compounding=0.09,
     inherited=0.6,
     per_surprise=0.4,
     per_regret=0.3,

@@ -186,6 +186,12 @@ def test_regrets_narrow_a_noisy_price_and_give_way_to_scores_that_are_at_odds_wi
     assert at_odds.middle == pytest.approx(5, abs=0.1)
 
 
+def test_on_a_rough_map_a_swing_in_the_score_does_not_make_an_unmissed_option_matter():
+    free = Rollouts(300, 10**6, 42.0, 1.3, 18.0, 0.0, 0.0, 20.0, 0.0, is_on_map=True)
+    swung = Evidence(free, replace(free, score=52.0, margin=3.0), 750_000)
+    assert FITTED.price(1, Evidence(free, free), swung, is_forced=False).high < 1
+
+
 def test_a_threat_that_is_half_found_keeps_a_price_in_doubt():
     free = Rollouts(1000, 10**6, 50.0, 0.05, 0.5, 0.0, 0.0, 5.0, 0.0)
     missed = replace(free, regret=0.8)
