@@ -146,7 +146,12 @@ class _FightGrader:
             return _Grade(*anchors, middle, (low, high), None, _illegal(subject))
         showing = evaluator.showing(subject, side, opponent)
         exploitability = evaluator.exploitability(subject, side)
-        return _Grade(*anchors, showing.regret or 0.0, None, exploitability, _illegal(subject))
+        # It is sampled where the solver's bounds stay apart, as they may in a near stalemate.
+        ends = showing.interval and (
+            anchors[0] - showing.interval[1],
+            anchors[0] - showing.interval[0],
+        )
+        return _Grade(*anchors, showing.regret or 0.0, ends, exploitability, _illegal(subject))
 
     def _beside_best(self, subject: NamedAgent, best: Reals, random: float) -> _Grade:
         """With the same dice, so that some of the luck cancels."""
