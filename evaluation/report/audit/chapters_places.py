@@ -53,7 +53,9 @@ def findings(found: Ground, small: float) -> Iterator[str]:
         said = [f"Picking places well is worth {cost} to the {side}, beside a sensible habit."]
         if placing.interval[1] < _HARDLY_USED:
             said = [f"A sensible habit picks places as well for the {side} as best play does."]
-        for rows, what in ((found.places, "The place"), (found.tags, "The kind of ground")):
+        # Only the places that are picked most have a price, and a threat may be worth more.
+        places = "Of the places that they often pick, the one"
+        for rows, what in ((found.places, places), (found.tags, "The kind of ground")):
             priced = [row for row in rows if row.side == side and row.worth is not None]
             best = max(priced, key=lambda row: row.worth or 0, default=None)
             if best and best.worth is not None and best.interval and best.worth >= small:
