@@ -77,12 +77,12 @@ def sb3_steps(scenario: str) -> Figures:
 
 def both_sides() -> Figures:
     """Pig with every decision made from Python, in the batch that lies under each environment."""
-    from tiltyard.envs.adapters.batch import Batch, Setup, draw_series
+    from tiltyard.envs.adapters.batch import Batch, Setup, draw_seeds
     from tiltyard.envs.engine.game import Game
 
     tiltyard.load_plugin(PIG)
     batch = Batch(Setup(Game(tiltyard.load_scenario("pig")), opponent=None), BATCH)
-    masks = batch.reset(draw_series(np.random.default_rng(0), BATCH)).masks
+    masks = batch.reset(draw_seeds(np.random.default_rng(0), BATCH)).masks
     return {"rate": batch_rate(masks, lambda picks: batch.step(picks, restart_at_once=True).masks)}
 
 
@@ -100,7 +100,7 @@ def threads(cores: list[int]) -> Figures:
     """The seconds on the first core and then on both, of fights and of an audit's re-solves."""
     from tiltyard.agents.exact.solver import Solver
     from tiltyard.agents.exact.tabular_agent import OptimalAgent
-    from tiltyard.envs.adapters.batch import draw_series
+    from tiltyard.envs.adapters.batch import draw_seeds
     from tiltyard.envs.adapters.survey import survey
     from tiltyard.envs.engine.game import Game
     from tiltyard.envs.parallel import side_by_side
@@ -119,7 +119,7 @@ def threads(cores: list[int]) -> Figures:
 
     game, random = Game(tiltyard.load_scenario("drolleries/exits")), np.random.default_rng(0)
     solver = Solver(game)
-    agent, series = OptimalAgent(solver), draw_series(random, 100_000)
+    agent, series = OptimalAgent(solver), draw_seeds(random, 100_000)
     arena, bans = Arena(game, agent, agent), single_restrictions(game, survey(game, random))
     return {
         "fights": on_one_and_two(lambda: arena.play(series).results.tobytes()),

@@ -10,7 +10,7 @@ import numpy as np
 
 import tiltyard
 from tiltyard.agents.exact.solver import Solver
-from tiltyard.envs.adapters.batch import draw_series
+from tiltyard.envs.adapters.batch import draw_seeds
 from tiltyard.envs.engine.game import Game
 from tiltyard.evaluation.matches.rollouts import Arena
 
@@ -51,7 +51,7 @@ def assert_mean_is(samples, expected):
 
 
 def assert_sampling_agrees(exact, heroes, foes):
-    series = draw_series(np.random.default_rng(0), 20_000)
+    series = draw_seeds(np.random.default_rng(0), 20_000)
     results = Arena(exact.game, heroes, foes).play(series).results
     error = abs(results.mean() - exact.best_response(heroes, foes).middle)
     assert error <= 4 * results.std() / np.sqrt(len(results)) + 1e-4

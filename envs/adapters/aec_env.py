@@ -10,7 +10,7 @@ from pettingzoo import AECEnv
 from ..engine.fights import Columns
 from ..engine.table import PASS
 from ..settings import SIDES
-from .batch import Setup, draw_series
+from .batch import Setup, draw_seeds
 from .episodes import Episodes
 from .family_batch import FamilySetup
 from .observers.flat import Flat, Observer
@@ -78,7 +78,7 @@ class FightAECEnv(AECEnv[str, Observation, int | None]):
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
         if seed is not None:
             self._random = np.random.default_rng(seed)
-        dice = int(draw_series(self._random, 1)[0])
+        dice = int(draw_seeds(self._random, 1)[0])
         self._batch = self._singles.drawn(dice, options)
         self.agents = list(self._agents(self._batch.setup.game.scenario.headcounts))
         self._cumulative_rewards = dict.fromkeys(self.agents, 0.0)

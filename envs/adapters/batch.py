@@ -376,6 +376,6 @@ def look_at(game: Game, rows: Ints) -> Outcome:
     return Batch(Setup(game, opponent=None), 1).look_at(rows)
 
 
-def draw_series(random: np.random.Generator, count: int) -> Ints:
+def draw_seeds(random: np.random.Generator, count: int) -> Ints:
     """Starting points for streams of dice, too far apart ever to meet."""
     return random.integers(-(2**63), 2**63, size=count, dtype=np.int64)

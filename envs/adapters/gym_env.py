@@ -88,7 +88,7 @@ class FightEnv(gymnasium.Env[Observations, np.int64]):
         return self._batch.render()
 
     def _draw_seed(self) -> int:
-        """As `draw_series`, but sooner."""
+        """As `draw_seeds`, but sooner."""
         self._wants_new_dice = False
         return self.np_random.bit_generator.random_raw() - 2**63
 

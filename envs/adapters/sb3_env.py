@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices, VecEnvStepReturn
 
 from ..errors import InputError
-from .batch import Flags, Outcome, Setup, draw_series
+from .batch import Flags, Outcome, Setup, draw_seeds
 from .family_batch import FamilySetup, batch_of, reset_with
 from .observers.flat import Observations, one_by_one, rows_of
 
@@ -40,7 +40,7 @@ class FightVecEnv(VecEnv):
                 "The fights in a batch share their options: give set_options one dict."
             )
         self._reset_options()
-        outcome = reset_with(self._batch, draw_series(self._random, self.num_envs), options)
+        outcome = reset_with(self._batch, draw_seeds(self._random, self.num_envs), options)
         self._began[:] = self._steps
         self.reset_infos = self._blank_infos(outcome)
         return _writable(outcome.observations)

@@ -8,7 +8,7 @@ import numpy as np
 from ..engine.fights import Columns
 from ..engine.game import Game, Option, Sets
 from ..engine.scenario import Kind
-from .batch import Batch, Setup, draw_series
+from .batch import Batch, Setup, draw_seeds
 
 _FIGHTS, _STEPS = 1024, 300
 
@@ -30,7 +30,7 @@ def choices_among(game: Game, offers_to: Callable[[range], Sets]) -> Choices:
 
 def survey(game: Game, random: np.random.Generator) -> Choices:
     batch = Batch(Setup(game, opponent=None), _FIGHTS)
-    masks = batch.reset(draw_series(random, _FIGHTS)).masks
+    masks = batch.reset(draw_seeds(random, _FIGHTS)).masks
     liking = np.where(game.is_exit, 1, 2)  # or few fights would get past their first round
     choosers, offered = np.zeros((_STEPS, _FIGHTS), np.int64), []
     for step in range(_STEPS):

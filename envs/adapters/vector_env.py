@@ -9,7 +9,7 @@ from gymnasium.vector.utils import batch_space
 
 from ..engine.jit.memory import Ints, Reals
 from ..errors import InputError, require_whole, suggest
-from .batch import Flags, Outcome, Setup, draw_series
+from .batch import Flags, Outcome, Setup, draw_seeds
 from .family_batch import FamilySetup, batch_of, reset_with
 from .observers.flat import Observations, one_by_one
 from .streams import redeal
@@ -75,7 +75,7 @@ class FightVectorEnv(VectorEnv[Observations, Ints, Any]):
         batch = self._batch
         if self._wants_new_dice and batch.has_started:
             self._wants_new_dice = False
-            batch.episodes.next_seed[:] = seeds = draw_series(self.np_random, self.num_envs)
+            batch.episodes.next_seed[:] = seeds = draw_seeds(self.np_random, self.num_envs)
             redeal(batch.fights, seeds)
         if self._mode is AutoresetMode.DISABLED and (over := batch.episodes.has_paid).any():
             raise InputError(
@@ -107,9 +107,9 @@ class FightVectorEnv(VectorEnv[Observations, Ints, Any]):
         elif seed is not None:
             super().reset(seed=seed)
             self._generators = {}
-        seeds = draw_series(self.np_random, self.num_envs)
+        seeds = draw_seeds(self.np_random, self.num_envs)
         for row in self._generators.keys() & rows.tolist():
-            seeds[row] = draw_series(self._generators[row], 1)[0]
+            seeds[row] = draw_seeds(self._generators[row], 1)[0]
         return seeds
 
     def _limited(self, actions: Ints) -> Outcome:

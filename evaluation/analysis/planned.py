@@ -8,7 +8,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ...envs.adapters.batch import draw_series
+from ...envs.adapters.batch import draw_seeds
 from ...envs.engine.fights import Columns
 from ...envs.engine.game import Option
 from ...envs.engine.jit.memory import Ints
@@ -195,7 +195,7 @@ class PlannedAnalysis(SampledAnalysis):
         for row in rows:
             for each in (0, 1):
                 player.state(row).set_secret_plan(each, 0)
-        pauses = player.deal(rows, draw_series(np.random.default_rng(self._seed), count))
+        pauses = player.deal(rows, draw_seeds(np.random.default_rng(self._seed), count))
         own, is_alike = self.game.scenario.fighters_of(side), np.ones(count, bool)
         while (is_theirs := Columns(rows).chooser[0] not in own) or picks:
             if not is_theirs:

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ...envs.adapters.batch import draw_series
+from ...envs.adapters.batch import draw_seeds
 from ...envs.engine.agent import Agent
 from ...envs.engine.fights import Columns, Fights, Pauses
 from ...envs.engine.game import Game, Option
@@ -140,10 +140,10 @@ class SampledAnalysis(Analysis):
             kept = chancy & pauses.going & (random.random(len(fights)) * rolls[fights] < 1)
             chosen[fights[kept]] = rows[kept]
         ends = []
-        seeds = draw_series(random, count * _CONTINUATIONS).reshape(count, -1)
+        seeds = draw_seeds(random, count * _CONTINUATIONS).reshape(count, -1)
         for _ in range(2):
             rows = chosen.copy()
-            player.go_on(rows, player.deal(rows, draw_series(random, count)).advice)
+            player.go_on(rows, player.deal(rows, draw_seeds(random, count)).advice)
             ends.append(self._play_out(rows, seeds))
         gaps = ends[0] - ends[1]
         products = gaps.sum(1) ** 2 - (gaps**2).sum(1)
@@ -204,7 +204,7 @@ class SampledAnalysis(Analysis):
 
     def odds(self, rows: Ints) -> list[Estimate]:
         rollouts = min(_ROLLOUTS_FOR_ODDS, self._most)
-        seeds = draw_series(np.random.default_rng([self._seed, 3]), rollouts)
+        seeds = draw_seeds(np.random.default_rng([self._seed, 3]), rollouts)
         ends = self._play_out(rows, np.tile(seeds, (len(rows), 1)))
         return [
             Estimate(*[float(each[0])] * 3) if step == OVER else mean_of(each, 0, 100)
@@ -277,7 +277,7 @@ class SampledAnalysis(Analysis):
 
     @cached_property
     def _seeds(self) -> Ints:
-        seeds = draw_series(np.random.default_rng(self._seed), self._most)
+        seeds = draw_seeds(np.random.default_rng(self._seed), self._most)
         stops = sum(len(fights) for fights, _, _ in self._walk(self._fights(), seeds[:BATCHES]))
         return seeds[: max(BATCHES, self._most_stops * BATCHES // stops)]
 

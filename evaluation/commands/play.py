@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from ...agents.exact.limits import DEFAULT_MEMORY
-from ...envs.adapters.batch import draw_series
+from ...envs.adapters.batch import draw_seeds
 from ...envs.engine.drawing import map_in_text
 from ...envs.engine.fights import Fights, State
 from ...envs.engine.game import Game
@@ -71,7 +71,7 @@ def play(
     row = fights.openings(1)
     fight = fights.state(row[0])
     narrator, moves, secrecy = Narrator(fights.machine, row[0]), [], None
-    pauses = fights.deal(row, draw_series(np.random.default_rng(seed), 1))
+    pauses = fights.deal(row, draw_seeds(np.random.default_rng(seed), 1))
     unseen = [*unspoken(game), *(slot.name for slot in game.fighter_slots if slot.is_secret)]
     how = "Type an option, ? for a hint, or q to stop."
     say(Prompting(f"You are the {side}, against {opponent}. {how}"))

@@ -11,7 +11,7 @@ from ...agents.at_random import RandomAgent
 from ...agents.exact.solver import Solver
 from ...agents.exact.tabular_agent import OptimalAgent
 from ...agents.scripted import ScriptedAgent
-from ...envs.adapters.batch import draw_series, look_at
+from ...envs.adapters.batch import draw_seeds, look_at
 from ...envs.engine.fights import NOBODY, Columns
 from ...envs.engine.game import Game
 from ...envs.engine.jit.memory import Ints, Reals
@@ -79,7 +79,7 @@ class Checks:
             return looked
         optimal = OptimalAgent(self.solver)
         for heroes, foes in ((optimal, RandomAgent()), (RandomAgent(), optimal), (optimal,) * 2):
-            played = Arena(self._game, heroes, foes).play(draw_series(self._random, _FIGHTS))
+            played = Arena(self._game, heroes, foes).play(draw_seeds(self._random, _FIGHTS))
             exact, mean = self.solver.best_response(heroes, foes), played.results.mean()
             margin = _margin(played.results) + played.unfinished / _FIGHTS
             if not exact.lower - margin <= mean <= exact.upper + margin:
@@ -117,7 +117,7 @@ class Checks:
         is_secret = np.array([slot.is_secret for slot in game.slots])
         heroes_end = len(game.fight_slots) + game.scenario.headcounts[0] * len(game.fighter_slots)
         is_foes = np.arange(len(game.slots)) >= heroes_end
-        salts = draw_series(self._random, max(len(game.slots), game.observation.width)) | 1
+        salts = draw_seeds(self._random, max(len(game.slots), game.observation.width)) | 1
         for rows in self._choices():
             foes_choose = Columns(rows).chooser >= game.scenario.headcounts[0]
             veiled = is_secret & (is_foes != foes_choose[:, None])
@@ -251,7 +251,7 @@ class Checks:
         staying = Restrictions.on(game, self._everyone, ban=game.exits)
         # A round cap treats both sides alike, and random play can be very slow to end a fight.
         arena = Arena(game, RandomAgent(), RandomAgent(), _ROUNDS)
-        return arena.play(draw_series(self._random, _FIGHTS), staying).results
+        return arena.play(draw_seeds(self._random, _FIGHTS), staying).results
 
     def _name(self, step: int) -> str:
         if step == self._game.interlude:

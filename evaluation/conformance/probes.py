@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ...envs.adapters.batch import draw_series
+from ...envs.adapters.batch import draw_seeds
 from ...envs.engine.fights import NOBODY, Fights, State
 from ...envs.engine.game import Game
 from ...envs.engine.jit.compiler import kernel
@@ -21,7 +21,7 @@ class Probe:
     def survey(self, stops: int) -> Ints:
         """A row for each roll, choice and ending that random play comes to."""
         rows, machine = self.fights.openings(stops), self.fights.machine
-        machine.run(_survey, machine.blank, rows, draw_series(self._random, stops))
+        machine.run(_survey, machine.blank, rows, draw_seeds(self._random, stops))
         return rows
 
     def enumerate(self, row: Ints) -> tuple[Ints, Reals] | None:
@@ -32,7 +32,7 @@ class Probe:
 
     def sample(self, row: Ints, times: int) -> Ints:
         """The hashes of as many sampled outcomes."""
-        hashes = draw_series(self._random, times)
+        hashes = draw_seeds(self._random, times)
         self.fights.machine.run(_rerun, row, row.copy(), True, hashes, np.ones(times))
         return hashes
 

@@ -6,7 +6,7 @@ from functools import cache
 import numpy as np
 
 from ...agents.outside import UngradableError
-from ...envs.adapters.batch import draw_series
+from ...envs.adapters.batch import draw_seeds
 from ...envs.engine.agent import Agent
 from ...envs.engine.jit.memory import Ints
 from ..matches.lineup import Lineup, seated
@@ -38,7 +38,7 @@ class Evaluator:
         self._scores.clear()
 
     def seeds(self, fights: int) -> Ints:
-        return draw_series(np.random.default_rng(self.seed), fights)
+        return draw_seeds(np.random.default_rng(self.seed), fights)
 
     def play(
         self, heroes: NamedAgent, foes: NamedAgent, seeds: Ints, progress: Progress = quietly

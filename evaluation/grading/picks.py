@@ -12,7 +12,7 @@ import numpy as np
 
 from ...agents.action_values import ActionValues, information_sets
 from ...agents.exact.solver import Solver
-from ...envs.adapters.batch import Flags, draw_series
+from ...envs.adapters.batch import Flags, draw_seeds
 from ...envs.engine.agent import Agent
 from ...envs.engine.fights import Columns
 from ...envs.engine.game import Game
@@ -89,7 +89,7 @@ def sampled_picks(
 
     def roll_out(positions: Ints, actions: Ints, times: int) -> Reals:
         starts = met.at(positions)._replace(actions=actions)
-        seeds = draw_series(random, len(places) * times).reshape(-1, times)[positions]
+        seeds = draw_seeds(random, len(places) * times).reshape(-1, times)[positions]
         points = 50 * _rollouts(game, trajectories.agents, starts, seeds)
         return points * (1 - 2 * trajectories.side)
 

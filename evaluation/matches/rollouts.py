@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...envs.adapters.batch import draw_series
+from ...envs.adapters.batch import draw_seeds
 from ...envs.engine.agent import Agent
 from ...envs.engine.fights import Columns, Fights
 from ...envs.engine.game import Game
@@ -77,7 +77,7 @@ class Record:
 
     def scores(self, fights: int) -> Reals:
         if fights > len(self):
-            series = draw_series(np.random.default_rng(self._seed), fights)[len(self) :]
+            series = draw_seeds(np.random.default_rng(self._seed), fights)[len(self) :]
             played = self._arena.play(series, self._restrictions)
             self._scores = np.append(self._scores, (50 + 50 * played.results).astype(np.float32))
             self._rounds += int(played.rounds.sum())

@@ -6,7 +6,7 @@ from functools import cache
 import numpy as np
 
 from ...agents.scripted import ScriptedAgent
-from ...envs.adapters.batch import draw_series
+from ...envs.adapters.batch import draw_seeds
 from ...envs.engine.fights import Columns, Fights
 from ...envs.engine.game import Game
 from ...envs.engine.scenario import Kind, Scenario
@@ -87,7 +87,7 @@ def _nearest_to_even(wins: Callable[[int], Estimate | None], start: int, rungs: 
 def _wins(game: Game, seed: int) -> Estimate:
     fights = Fights(game, [ScriptedAgent(game.ruleset, PLAIN)] * 2, ())
     rows = fights.openings(_FIGHTS)
-    fights.deal(rows, draw_series(np.random.default_rng(seed), _FIGHTS))
+    fights.deal(rows, draw_seeds(np.random.default_rng(seed), _FIGHTS))
     ends = Columns(rows)
     return mean_of(1.0 * (ends.is_finished & (ends.winner(game) == 0)), 0, 1)
 

@@ -5,7 +5,7 @@ from functools import lru_cache
 import numpy as np
 
 from ...agents.at_random import RandomAgent
-from ...envs.adapters.batch import draw_series
+from ...envs.adapters.batch import draw_seeds
 from ...envs.engine.fights import Columns, Fights
 from ...envs.engine.game import Game, Option
 from ...envs.engine.scenario import Kind
@@ -25,7 +25,7 @@ def limited_options(game: Game, side: int = 0) -> list[tuple[Kind, Option]]:
     columns = [n for n, slot in enumerate(game.fighter_slots) if slot.name in names]
     stepper, fights = Fights(game, [RandomAgent()] * 2), np.arange(_FIGHTS)
     rows = stepper.openings(_FIGHTS)
-    pauses = stepper.deal(rows, draw_series(random, _FIGHTS))
+    pauses = stepper.deal(rows, draw_seeds(random, _FIGHTS))
     choosers, picks = np.full((2, _PAUSES, _FIGHTS), -1)
     stores = np.zeros((_PAUSES, _FIGHTS, len(game.scenario.sheets), len(columns)), np.int64)
     for pause in range(_PAUSES):

@@ -6,7 +6,7 @@ from collections.abc import Callable
 import numpy as np
 
 from ...agents.at_random import RandomAgent
-from ...envs.adapters.batch import draw_series
+from ...envs.adapters.batch import draw_seeds
 from ...envs.engine.fights import NOBODY, Fights
 from ...envs.engine.game import Game
 from ...envs.engine.scenario import Scenario
@@ -97,7 +97,7 @@ def _always_starts(side: int, scenario: Scenario) -> bool:
     game = Game(scenario)
     stepper = Fights(game, [RandomAgent()] * 2)
     rows = stepper.openings(_OPENINGS)
-    pauses = stepper.deal(rows, draw_series(np.random.default_rng(0), _OPENINGS))
+    pauses = stepper.deal(rows, draw_seeds(np.random.default_rng(0), _OPENINGS))
     while len(rows):
         acting = tally(game, rows).acting
         if (acting == 1 - side).any():

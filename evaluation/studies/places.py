@@ -7,7 +7,7 @@ from contextlib import suppress
 import numpy as np
 
 from ...agents.scripted import ScriptedAgent
-from ...envs.adapters.batch import draw_series
+from ...envs.adapters.batch import draw_seeds
 from ...envs.engine.agent import Agent
 from ...envs.engine.fights import Fights
 from ...envs.engine.game import Game
@@ -127,9 +127,7 @@ def _sensible_cost(analysis: Analysis, team: Team, seed: int) -> Estimate:
             )
             lost = sign * (analysis.score.middle - 50 - 50 * value.middle)
             return Estimate(*[max(0.0, lost)] * 3)
-    seeds = draw_series(
-        np.random.default_rng(seed), min(_FIGHTS, analysis.course.fights or _FIGHTS)
-    )
+    seeds = draw_seeds(np.random.default_rng(seed), min(_FIGHTS, analysis.course.fights or _FIGHTS))
     fights = Fights(game, analysis.agents, steps, team.fighters)
     free, bound = (_results(fights, seeds, each) for each in (None, script))
     return mean_of(50 * sign * (free - bound), -100, 100)

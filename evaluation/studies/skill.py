@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from ...agents.scripted import ScriptedAgent
-from ...envs.adapters.batch import draw_series
+from ...envs.adapters.batch import draw_seeds
 from ...envs.engine.agent import Agent
 from ...envs.engine.game import Game
 from ...envs.errors import TooLargeError
@@ -57,7 +57,7 @@ def _cost(analysis: Analysis, game: Game, side: int, agent: Agent | None, seed: 
             return Estimate(*[max(0.0, sign * (analysis.score.middle - score.middle))] * 3)
     agents = list(analysis.agents)
     agents[side] = agent or agents[side]
-    series = draw_series(np.random.default_rng(seed), analysis.course.fights or FIGHTS)
+    series = draw_seeds(np.random.default_rng(seed), analysis.course.fights or FIGHTS)
     best = Arena(analysis.game, *analysis.agents).play(series).results
     return mean_of(
         50 * sign * (best - Arena(game, agents[0], agents[1]).play(series).results), -100, 100

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ...envs.adapters.batch import draw_series
+from ...envs.adapters.batch import draw_seeds
 from ...envs.engine.fights import Columns, Fights
 from ...envs.engine.sampling.narration import Narrator
 from ..analysis.base import Analysis
@@ -16,7 +16,7 @@ _MOST_BEATS = 400
 def story(analysis: Analysis, seed: int) -> tuple[Beat, ...]:
     game, agents = analysis.game, analysis.agents
     seeds, straight = (
-        draw_series(np.random.default_rng(seed), _CANDIDATES),
+        draw_seeds(np.random.default_rng(seed), _CANDIDATES),
         Fights(game, agents, ()),
     )
     rows = straight.openings(_CANDIDATES)

@@ -14,7 +14,7 @@ from tiltyard.agents.exact.solver import Solver
 from tiltyard.agents.network import Network, layer_sizes
 from tiltyard.agents.scripted import ScriptedAgent
 from tiltyard.agents.trained import NetworkAgent
-from tiltyard.envs.adapters.batch import Batch, Setup, draw_series
+from tiltyard.envs.adapters.batch import Batch, Setup, draw_seeds
 from tiltyard.envs.engine.fights import Columns
 from tiltyard.envs.engine.jit.compiler import kernel
 from tiltyard.envs.engine.jit.memory import add_rows
@@ -124,7 +124,7 @@ def mid_fight(fight, size=300):
     """Positions under all kinds of restriction, and a policy with large random weights."""
     generator = np.random.default_rng(0)
     batch = Batch(Setup(fight, None, restrictions=curriculum(fight, 0.1, generator)), size)
-    outcome = batch.reset(draw_series(generator, size))
+    outcome = batch.reset(draw_seeds(generator, size))
     staying = 1 - (fight.exits >> np.arange(len(fight.action_names)) & 1)
     for _ in range(12):
         outcome = batch.step(random_legal(outcome.masks * (0.1 + staying), generator))
@@ -218,7 +218,7 @@ def test_remembering_positions_changes_no_pick(trained):
     fight = game(EXITS)
     weights, series = (
         checkpoint.load(trained.out, fight).weights,
-        draw_series(np.random.default_rng(0), 5000),
+        draw_seeds(np.random.default_rng(0), 5000),
     )
     arenas = [Arena(fight, *[NetworkAgent(fight, weights, learning=x)] * 2) for x in (False, True)]
     for ban in (0, 1 << 3, 1 << 4):
@@ -231,7 +231,7 @@ def test_restrictions_are_obeyed_and_shown_to_both_sides():
     fight = game(EXITS)
     no_defend = Restrictions.on(fight, [0], ban=1 << 3)
     batch = Batch(Setup(fight, None, restrictions=[(no_defend, 1)]), 2000)
-    outcome = batch.reset(draw_series(np.random.default_rng(0), 2000))
+    outcome = batch.reset(draw_seeds(np.random.default_rng(0), 2000))
     heroes = Columns(batch.fights).chooser == 0
     both_open = outcome.masks[:, 2] & outcome.masks[:, 3]
     assert not both_open[heroes].any()

@@ -10,7 +10,7 @@ from tiltyard.agents.at_random import RandomAgent
 from tiltyard.agents.exact.solver import Solver
 from tiltyard.agents.exact.tabular_agent import OptimalAgent
 from tiltyard.agents.scripted import ScriptedAgent
-from tiltyard.envs.adapters.batch import Batch, Setup, draw_series
+from tiltyard.envs.adapters.batch import Batch, Setup, draw_seeds
 from tiltyard.envs.engine.fights import NOBODY, Columns
 from tiltyard.envs.engine.restrictions import Restrictions
 from tiltyard.envs.engine.state import header_field
@@ -116,7 +116,7 @@ def test_a_small_party_is_solved_and_sampled_alike():
 def test_a_sampled_fight_is_found_in_the_graph_and_an_impossible_one_is_not():
     exact, random = solver("drolleries/exits"), np.random.default_rng(0)
     batch = Batch(Setup(exact.game, None), 500)
-    masks = batch.reset(draw_series(random, 500)).masks
+    masks = batch.reset(draw_seeds(random, 500)).masks
     for _ in range(6):
         masks = batch.step(random_legal(masks, random)).masks
     nodes, asked = exact.nodes_of(batch.fights), Columns(batch.fights).chooser != NOBODY
@@ -132,7 +132,7 @@ def test_a_sampled_fight_is_found_in_the_graph_and_an_impossible_one_is_not():
 def test_answers_do_not_depend_on_the_number_of_threads(monkeypatch):
     exact = Solver(game("drolleries/exits", *SMALL))
     bans = [Restrictions.on(exact.game, [0], ban=option.bit) for option in exact.game.options]
-    series, found = draw_series(np.random.default_rng(0), 9000), []
+    series, found = draw_seeds(np.random.default_rng(0), 9000), []
     for threads in (5, 1):
         monkeypatch.setattr("tiltyard.envs.parallel.cores", lambda count=threads: count)
         with ThreadPoolExecutor(threads) as pool:

@@ -15,7 +15,7 @@ from tiltyard.agents.at_random import RandomAgent
 from tiltyard.agents.exact.solver import Solver
 from tiltyard.agents.exact.tabular_agent import OptimalAgent
 from tiltyard.agents.scripted import ScriptedAgent
-from tiltyard.envs.adapters.batch import Batch, Setup, draw_series
+from tiltyard.envs.adapters.batch import Batch, Setup, draw_seeds
 from tiltyard.envs.engine.sampling.replay import Replay
 from tiltyard.envs.engine.table import SAMPLE
 from tiltyard.envs.errors import RulesError
@@ -163,7 +163,7 @@ def test_sampled_days_agree_with_the_solver():
         exact, OptimalAgent(exact), ScriptedAgent(exact.game.ruleset, "sensible")
     )
     batch, random = Batch(Setup(exact.game, RandomAgent()), 20_000), np.random.default_rng(0)
-    seen, rewards = batch.reset(draw_series(random, 20_000)), np.full(20_000, np.nan)
+    seen, rewards = batch.reset(draw_seeds(random, 20_000)), np.full(20_000, np.nan)
     while np.isnan(rewards).any():
         seen = batch.step(random_legal(seen.masks, random))
         rewards = np.where(np.isnan(rewards) & seen.terminated, seen.rewards, rewards)

@@ -8,7 +8,7 @@ from support import ROOT, game
 
 import tiltyard
 from tiltyard.agents.scripted import ScriptedAgent
-from tiltyard.envs.adapters.batch import draw_series
+from tiltyard.envs.adapters.batch import draw_seeds
 from tiltyard.envs.engine.sampling.replay import Replay
 from tiltyard.envs.scenarios.entries import entry_class
 from tiltyard.evaluation.matches.rollouts import Arena
@@ -167,7 +167,7 @@ def test_the_sensible_party_usually_wins():
 
 def result_of(fight, times):
     sensible = ScriptedAgent(fight.ruleset, "sensible")
-    series = draw_series(np.random.default_rng(0), times)
+    series = draw_seeds(np.random.default_rng(0), times)
     return Arena(fight, sensible, sensible).play(series).results.mean()
 
 

@@ -11,7 +11,7 @@ from tiltyard import InputError, load_scenario
 from tiltyard.agents.exact.solver import Solver
 from tiltyard.agents.exact.tabular_agent import OptimalAgent
 from tiltyard.agents.scripted import ScriptedAgent
-from tiltyard.envs.adapters.batch import Batch, Setup, draw_series
+from tiltyard.envs.adapters.batch import Batch, Setup, draw_seeds
 from tiltyard.envs.adapters.survey import survey
 from tiltyard.envs.engine.picks import has_pick
 from tiltyard.envs.engine.restrictions import Restrictions
@@ -143,7 +143,7 @@ def test_a_wrong_slip_is_refused(given):
 def test_a_slip_is_drawn_evenly_from_what_is_no_exit_and_an_exit_never_slips():
     played = game(PLAIN, "slips.heroes=0.4", "stakes.retreat=0.5")
     batch, count = Batch(Setup(played, opponent=None), 20_000), 20_000
-    series = draw_series(np.random.default_rng(0), count)
+    series = draw_seeds(np.random.default_rng(0), count)
     batch.reset(series)
     seen = batch.step(np.full(count, played.action_names.index("action/attack")))
     dodged = batch.fights[:, len(played.fight_slots) + played.slot_of("defence_bonus")] > 0
@@ -158,7 +158,7 @@ def test_a_slip_is_drawn_evenly_from_what_is_no_exit_and_an_exit_never_slips():
 def test_sampled_best_play_under_slips_has_the_known_score():
     played = game(PLAIN, "slips.heroes=0.3")
     best = OptimalAgent(Solver(played))
-    results = Arena(played, best, best).play(draw_series(np.random.default_rng(0), 100_000)).results
+    results = Arena(played, best, best).play(draw_seeds(np.random.default_rng(0), 100_000)).results
     assert_mean_is(50 + 50 * results, 47.946113)
 
 

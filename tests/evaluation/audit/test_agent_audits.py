@@ -13,7 +13,7 @@ from tiltyard.agents.at_random import RandomAgent
 from tiltyard.agents.exact.solver import Solver
 from tiltyard.agents.exact.tabular_agent import OptimalAgent
 from tiltyard.agents.scripted import ScriptedAgent
-from tiltyard.envs.adapters.batch import Batch, Setup, draw_series
+from tiltyard.envs.adapters.batch import Batch, Setup, draw_seeds
 from tiltyard.envs.adapters.survey import choices_among, survey
 from tiltyard.envs.engine.restrictions import Restrictions
 from tiltyard.envs.rulesets import ENV_IDS
@@ -127,7 +127,7 @@ def test_a_habit_narrows_the_targets_of_one_side(habit, first_nine):
     bound = Restrictions.on(fight, range(3), always=1 << fight.habits[habit])
     batch = Batch(Setup(fight, None, restrictions=[(bound, 1)]), 1, narrate=True)
     random = np.random.default_rng(0)
-    masks = batch.reset(draw_series(random, 1)).masks
+    masks = batch.reset(draw_seeds(random, 1)).masks
     for _ in range(150):
         masks = batch.step(random_legal(masks, random)).masks
     story = batch.story()
@@ -144,7 +144,7 @@ def test_focus_fire_wins_where_wounds_do_not_slow_anyone():
 
 
 def test_rollouts_do_not_depend_on_the_number_of_cores(monkeypatch):
-    fight, series, found = game("drolleries/party"), draw_series(np.random.default_rng(0), 3000), []
+    fight, series, found = game("drolleries/party"), draw_seeds(np.random.default_rng(0), 3000), []
     for cores in (1, 3):
         monkeypatch.setattr("loky.cpu_count", lambda cores=cores: cores)
         arena = rollouts.Arena(fight, RandomAgent(), ScriptedAgent(fight.ruleset, "sensible"))
