@@ -195,7 +195,7 @@ def edits() -> Iterator[Row]:
         with tempfile.TemporaryDirectory() as folder:
             file, seconds = Path(folder, "mine.rules"), []
             for _ in range(TURNS):
-                number = time.time_ns() % 10**8
+                number = time.time_ns() // 1000 % 10**6
                 edited = text.replace("enemy's guard)", f"enemy's guard + {number} - {number})")
                 file.write_text(edited.replace("game two-dice", "game mine"), "utf-8")
                 seconds.append(tiltyard("audit", str(file), *flags, cores=2).seconds)
