@@ -7,14 +7,14 @@ in more than the enemy's secrets.
 from collections.abc import Sequence
 
 from ..settings import SIDES
-from .jit.memory import HALF, count_bits, singles, words
+from .jit.memory import HALF, count_bits, lowest_bit, singles, words
 from .maps import FAR
 from .picks import BANNED, FORCED, restricted_from, restriction_words
 from .places import board_of, place_of
 from .scenario import Scenario
 from .slots import Slot
 from .state import FREE, Fate, Fighter, Header
-from .table import Feature, Features, ObservationLayout
+from .table import BITS, Feature, Features, ObservationLayout
 
 MOST_ONE_HOT = 32  # a field with more values than this is one column, scaled to 0..1
 
@@ -171,10 +171,20 @@ def _show_restrictions(fighter: Fighter, address: int) -> None:
 
 
 def _show(features: Features, record: int, address: int) -> None:
-    out, fields = singles(address), words(record)
+    """Ones are gathered as bits, since a store to a place that is still unknown holds up loads."""
+    out, fields, first, ones = singles(address), words(record), 0, 0
     for index in range(len(features.one_hot)):
         feature = features.one_hot[index]
-        out[feature.column + fields[feature.slot] - feature.low] = 1.0
+        if feature.column - first > BITS - MOST_ONE_HOT:
+            _show_ones(ones, address + HALF * first)
+            first, ones = feature.column, 0
+        ones |= 1 << feature.column - first + fields[feature.slot] - feature.low
+    _show_ones(ones, address + HALF * first)
     for index in range(len(features.scaled)):
         feature = features.scaled[index]
         out[feature.column] = (fields[feature.slot] - feature.low) * feature.scale
+
+
+def _show_ones(columns: int, address: int) -> None:
+    while columns:
+        singles(address)[lowest_bit(columns)], columns = 1.0, columns & columns - 1
