@@ -104,7 +104,7 @@ class Planner:
         weights, random = self.function.weights.copy(), self.random(0)
         fitted = replace(self.function, weights=weights, widths=self._widths())
         size = int(min(_MOST_FIGHTS, max(_FEWEST_FIGHTS, min(work, 15 * steps) / _WORK_PER_FIGHT)))
-        actors = [replace(self, function=fitted)._actor(random, size) for _ in range(_ACTORS)]
+        actors = [replace(self, function=fitted)._new_actor(random, size) for _ in range(_ACTORS)]
         each_update = _ACTORS * size * RUN
         regression, updates, done = Regression(fitted), 0, 0.0
 
@@ -135,14 +135,14 @@ class Planner:
         taken = self.steps + updates * each_update
         return replace(self, function=fitted, work=self.work + spent(), steps=taken)
 
-    def _actor(self, random: np.random.Generator, fights: int) -> Actor:
+    def _new_actor(self, random: np.random.Generator, fights: int) -> Actor:
         return Actor(self.lookahead(), self.function.features, self.restrictions, random, fights)
 
     def _widths(self) -> Reals:
         """They are found once, by playing with no roll followed."""
         if np.isfinite(self.function.widths).all():
             return self.function.widths
-        surveyor = self._actor(self.random(2), _MOST_FIGHTS)
+        surveyor = self._new_actor(self.random(2), _MOST_FIGHTS)
         for _ in range(_SURVEYS):
             surveyor.practise(0.0)
         return surveyor.widths()
