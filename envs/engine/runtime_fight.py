@@ -34,11 +34,6 @@ class RuntimeFight(Fight[F], Generic[F]):
         return self._root
 
     @property
-    def step(self) -> int:
-        """The one that is waiting, or being performed."""
-        return self._step
-
-    @property
     def encounter(self) -> int:
         return self._encounter
 

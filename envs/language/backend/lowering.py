@@ -23,6 +23,7 @@ from ..bytecode import (
     Program,
     Trap,
 )
+from ..compiling.assembly import JUMPS
 from .ir import METADATA, Builder, Value
 
 ENTRY = "perform"
@@ -43,7 +44,7 @@ _COMPARISONS = {
 }
 # The runtime says whether these jump.
 _TESTS = {Op.IF_OVER, Op.IF_AWAITING, Op.UNLESS_OFFERED, Op.NEXT_TURN, Op.ASK}
-_JUMPS = {Op.JUMP, Op.IF_STANDING, Op.IF_GONE, Op.IF_SILENT, *_COMPARISONS, *_TESTS}
+_JUMPS = JUMPS | {Op.JUMP}
 
 
 def symbol_of(op: Op) -> str:
@@ -318,7 +319,7 @@ class _Function(Builder):
             self._is_small = True
         value = self.held if code.op is Op.STORE else 0
         if code.mode is Mode.SLOT:
-            self._put(code, value, self._slot(code.number), 0)
+            self._put(code, value, self._slot(code.number))
             self._named.pop(code.number, None)
             return
         # What is done to nobody, or to one who has gone, is lost.
@@ -327,11 +328,11 @@ class _Function(Builder):
             self._is_among(fighter.who, self._row.standing, self._row.waiting), change, after
         )
         self.mark(change)
-        self._put(code, value, self.word(fighter.record, code.number), fighter.who)
+        self._put(code, value, self.word(fighter.record, code.number))
         self.jump(after)
         self.mark(after)
 
-    def _put(self, code: Code, value: Value, pointer: str, who: Value) -> None:
+    def _put(self, code: Code, value: Value, pointer: str) -> None:
         if code.op is Op.COUNT:
             self.store(self.work_out("add", self.load(pointer), 1), pointer)
         elif code.op is Op.STORE and code.extra >= 0:
